@@ -1,0 +1,1 @@
+"""What every layer needs: errors, progress, compilation and array types."""

@@ -1,0 +1,21 @@
+"""The one error and the one warning that users see."""
+
+import warnings
+
+
+class RatkernError(ValueError):
+    """Input that ratkern cannot use. The message is one line: where, what, and the way out.
+
+    >>> import ratkern as rk
+    >>> rk.NGram(n=0)
+    Traceback (most recent call last):
+    ratkern._base.errors.RatkernError: NGram: n must be a whole number from 1 to 1,000,000, not 0
+    """
+
+
+class RatkernWarning(UserWarning):
+    """A result was produced, but something about it deserves a look."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, RatkernWarning, stacklevel=3)

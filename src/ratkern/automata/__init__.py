@@ -1,0 +1,1 @@
+"""Semirings, machines and their algorithms."""

@@ -1,0 +1,52 @@
+"""The `ratkern` program: gathers the commands and turns failures into one line."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+import ratkern
+from ratkern._base.errors import RatkernError
+from ratkern.cli import commands
+from ratkern.cli.terminal import reporting, say
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ratkern {ratkern.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn from strings and weighted automata with rational kernels."""
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_root)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with reporting():
+            build()(arguments, prog_name="ratkern")
+    except RatkernError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except MemoryError as error:
+        say(f"error: out of memory: {error}")
+        sys.exit(1)

@@ -1,0 +1,47 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ratkern._base.errors import RatkernError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Yield a stream whose bytes take the place of `path` only if the block ends well."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+        try:
+            with draft.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise RatkernError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a hopeless destination before the long work that would fill it."""
+    target = Path(path)
+    if target.is_dir():
+        raise RatkernError(f"{path}: cannot write: it is a folder")
+    if not target.parent.is_dir():
+        raise RatkernError(f"{path}: cannot write: there is no folder {target.parent}")
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise RatkernError(f"{path}: cannot write: permission denied")

@@ -1,0 +1,1 @@
+"""The kernels, their algebra, and the planner that picks a route."""

@@ -1,0 +1,1 @@
+"""Estimators, solvers, tuning, metrics and explanations."""

@@ -1,0 +1,1 @@
+"""Slow twins that enumerate from the definitions. They import nothing from ratkern."""
