@@ -20,6 +20,8 @@ MAX_BYTES = 4 * 2**30
 _CHUNK = 2**24
 # The bytes, their text and its lines are all held at once.
 _COPIES = 4
+# Among all code pages, a short file fits several equally well and the guess is usually wrong.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 
 
 def source_name(path: PathLike) -> str:
@@ -78,7 +80,7 @@ def decode(content: bytes, name: str) -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        match = charset_normalizer.from_bytes(content).best()
+        match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
         if match is None or "\0" in (text := str(match)):
             raise RatkernError(f"{name}: this is a binary file, not text")
         if not match.encoding.startswith("utf"):

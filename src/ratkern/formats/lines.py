@@ -1,0 +1,48 @@
+"""One item a line, and Kaldi's `id word word ...` text."""
+
+import re
+from collections.abc import Iterator
+
+from ratkern._base.errors import warn
+from ratkern.formats.records import DataFile, Record
+from ratkern.formats.source import numbered_lines, split_lines
+
+_HEADERS = {"text", "sequence", "sequences", "seq"}
+_UTTERANCE_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z_\-])[\w.:\-]{3,}")
+_ENOUGH_IDS = 5
+
+
+def read_lines(file: DataFile) -> Iterator[Record]:
+    reading = file.reading
+    lines = [line.strip() for line in split_lines(file.text)]
+    if not reading.setting("keep_blank"):
+        kept = [line for line in lines if line]
+        if len(kept) < len(lines):
+            reading.remark("blank lines skipped (--keep-blank makes them empty strings)")
+        lines = kept
+    if lines and reading.option("header", len(lines) > 1 and lines[0].casefold() in _HEADERS):
+        reading.remark("first line taken as a header")
+        del lines[0]
+    if reading.saved.get("format") == "kaldi-text" and "format" not in reading.given:
+        warn(
+            f"{file.name}: read without ids; if each line starts with one, use --format kaldi-text"
+        )
+    return map(Record, lines)
+
+
+def looks_like_kaldi_text(file: DataFile) -> bool:
+    """Whether every line starts with a word of its own that reads like an utterance id."""
+    rows = [line.split(maxsplit=1) for line in file.head]
+    expected = file.reading.saved.get("symbols") == "words" or "labels" in file.reading.given
+    return (
+        (expected or len(rows) >= _ENOUGH_IDS)
+        and len({row[0] for row in rows}) == len(rows)
+        and all(_UTTERANCE_ID.fullmatch(row[0]) for row in rows)
+        and any(len(row) > 1 for row in rows)
+    )
+
+
+def read_kaldi_text(file: DataFile) -> Iterator[Record]:
+    for _, line in numbered_lines(file.text):
+        name, *words = line.split()
+        yield Record(words, name)
