@@ -9,17 +9,33 @@ from .formats.reading import read as read
 from .kernels.algebra import Gaussian as Gaussian
 from .kernels.algebra import Normalized as Normalized
 from .kernels.base import Kernel as Kernel
+from .kernels.concatenation import Closure as Closure
+from .kernels.concatenation import Concat as Concat
+from .kernels.convolution import Convolution as Convolution
 from .kernels.cover import Cover as Cover
+from .kernels.definiteness import definiteness as definiteness
+from .kernels.edit_distance import EditDistance as EditDistance
+from .kernels.factored import Factored as Factored
 from .kernels.gapped_kmer import GappedKmer as GappedKmer
 from .kernels.gappy import GappyNGram as GappyNGram
+from .kernels.local_alignment import LocalAlignment as LocalAlignment
 from .kernels.mismatch import Mismatch as Mismatch
+from .kernels.moments import Moment as Moment
+from .kernels.moments import Variance as Variance
 from .kernels.ngram import NGram as NGram
+from .kernels.path import Path as Path
+from .kernels.rational import Rational as Rational
+from .kernels.rescaled import Rescaled as Rescaled
+from .kernels.smith_waterman import SmithWaterman as SmithWaterman
 from .kernels.subsequence import Subsequence as Subsequence
 from .kernels.universal import Universal as Universal
 from .kernels.weighted_degree import WeightedDegree as WeightedDegree
 from .languages.learner import LanguageLearner as LanguageLearner
 from .learn.classifier import RationalSVC as RationalSVC
+from .learn.evaluation import evaluate as evaluate
+from .learn.explanation import explain as explain
 from .learn.regressor import RationalSVR as RationalSVR
 from .learn.transformer import GramTransformer as GramTransformer
+from .learn.tuning import tune as tune
 
 __version__: str

@@ -1,6 +1,8 @@
 """The one error and the one warning that users see."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class RatkernError(ValueError):
@@ -19,3 +21,12 @@ class RatkernWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, RatkernWarning, stacklevel=3)
+
+
+@contextmanager
+def about(source: str) -> Iterator[None]:
+    """Name the file that the work in this block is about, in any error that it raises."""
+    try:
+        yield
+    except RatkernError as error:
+        raise RatkernError(f"{source}: {error}") from error

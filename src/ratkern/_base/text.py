@@ -3,6 +3,7 @@
 import re
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HARMLESS = re.compile(r"[-+]+|[-+]\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
 def printable(text: str) -> str:
@@ -12,3 +13,14 @@ def printable(text: str) -> str:
     a\tb\x1b[2J
     """
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def cell(text: str) -> str:
+    """Text for a table that a spreadsheet may open. What it would run gets a leading apostrophe.
+
+    >>> [cell(text) for text in ["=1+1", "-1", "+", "-2+cmd|x", "chr1"]]
+    ["'=1+1", '-1', '+', "'-2+cmd|x", 'chr1']
+    """
+    text = printable(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -36,7 +36,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise RatkernError(f"{path}: cannot write: {error.strerror or error}") from error
 
 
-def require_writable(path: str | os.PathLike[str]) -> None:
+def require_writable(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> None:
     """Refuse a hopeless destination before the long work that would fill it."""
     target = Path(path)
     if target.is_dir():
@@ -45,3 +45,6 @@ def require_writable(path: str | os.PathLike[str]) -> None:
         raise RatkernError(f"{path}: cannot write: there is no folder {target.parent}")
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise RatkernError(f"{path}: cannot write: permission denied")
+    for given in inputs:
+        if isinstance(given, str | Path) and Path(given).resolve() == target.resolve():
+            raise RatkernError(f"{path}: cannot write: it is also an input")

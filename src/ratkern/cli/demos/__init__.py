@@ -1,0 +1,1 @@
+"""The parts of `ratkern demo`. Each module has `run()`, which makes seeded data and prints."""

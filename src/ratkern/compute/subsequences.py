@@ -1,0 +1,163 @@
+"""Lane loops that sum over the common subsequences of two sequences.
+
+At cell (i, j), `behind[j]` is the weight of the common subsequences that end before both i and j,
+and `carry` that of those ending at i and before j. Where the symbols match,
+
+    gained = gain * behind[j]
+    behind[j], carry = keep * behind[j] + carry, keep * carry + gained
+
+`keep` is the decay for one skipped symbol. To count each distinct subsequence once, `keep` is 0 at
+a match instead, which leaves only leftmost embeddings. Nothing is subtracted, so nothing cancels.
+With a length limit there is one such level per length, fed by the level below.
+"""
+
+import numpy as np
+
+from ratkern._base.arrays import Array, Floats, Ints
+from ratkern._base.jit import compiled, inlined
+from ratkern.compute.lanes import LaneLoop, symbols_at
+from ratkern.compute.vectors import FLOAT_LANES, aligned_zeros, load, splat, store, where
+from ratkern.compute.wide import WideLanes, wide_plus, wide_times, wide_zero
+
+# Columns are swept in strips, so that every level stays in the first-level cache.
+_STRIP = 32
+_UNLIMITED = 0
+
+
+def subsequence_loop(
+    shortest: int, longest: int | None, gain: float, keep: float, distinct: bool
+) -> LaneLoop:
+    """Weigh a common subsequence by gain**length * keep**skipped.
+
+    `keep` must be 1 when `distinct`, and `shortest` 0 when there is no `longest`.
+    """
+    parameters = (shortest, longest or _UNLIMITED, float(gain), float(keep), distinct)
+    return LaneLoop(_by_length if longest else _any_length, parameters, wide_loop=_wide)
+
+
+@compiled
+def _any_length(
+    x: Array, starts: Ints, lengths: Ints, y: Floats,
+    shortest: int, longest: int, gain: float, keep: float, distinct: bool,
+) -> Floats:  # fmt: skip
+    out = np.empty((len(starts), FLOAT_LANES))
+    behind = aligned_zeros(len(y), FLOAT_LANES, np.float64)
+    for row in range(len(starts)):
+        for j in range(len(y)):
+            store(behind, j, splat(1.0))
+        total = splat(1.0)
+        for i in range(starts[row], starts[row] + lengths[row]):
+            symbol = symbols_at(x, i)
+            carry = splat(0.0)
+            if distinct:
+                for j in range(len(y)):
+                    match, before = load(y, j) == symbol, load(behind, j)
+                    store(behind, j, where(match, 0.0, before) + carry)
+                    carry = where(match, gain * before, carry)
+            else:
+                for j in range(len(y)):
+                    match, before = load(y, j) == symbol, load(behind, j)
+                    store(behind, j, before + carry)
+                    carry = carry + where(match, gain * before, 0.0)
+            total = total + carry
+        store(out, row, total)
+    return out
+
+
+@compiled
+def _by_length(
+    x: Array, starts: Ints, lengths: Ints, y: Floats,
+    shortest: int, longest: int, gain: float, keep: float, distinct: bool,
+) -> Floats:  # fmt: skip
+    out = np.empty((len(starts), FLOAT_LANES))
+    behind = aligned_zeros((longest + 1) * _STRIP, FLOAT_LANES, np.float64)
+    for row in range(len(starts)):
+        carries = aligned_zeros(lengths[row] * longest, FLOAT_LANES, np.float64)
+        total = splat(1.0 if shortest == 0 else 0.0)
+        for first in range(0, len(y), _STRIP):
+            width = min(_STRIP, len(y) - first)
+            for cell in range(len(behind)):
+                store(behind, cell, splat(1.0 if cell < _STRIP else 0.0))
+            for i in range(lengths[row]):
+                symbol = symbols_at(x, starts[row] + i)
+                for level in range(min(longest, i + 1), 0, -1):
+                    here, below = level * _STRIP, (level - 1) * _STRIP
+                    carry, ended = load(carries, i * longest + level - 1), splat(0.0)
+                    if distinct:
+                        for j in range(width):
+                            match = load(y, first + j) == symbol
+                            store(
+                                behind, here + j, where(match, 0.0, load(behind, here + j)) + carry
+                            )
+                            carry = where(match, gain * load(behind, below + j), carry)
+                        if first + width == len(y):
+                            ended = carry
+                    elif level == longest:
+                        for j in range(width):
+                            match = load(y, first + j) == symbol
+                            ended = ended + where(match, load(behind, below + j), 0.0)
+                    else:
+                        for j in range(width):
+                            gained = where(
+                                load(y, first + j) == symbol, load(behind, below + j), 0.0
+                            )
+                            store(behind, here + j, keep * load(behind, here + j) + gain * carry)
+                            carry = keep * carry + gained
+                            ended = ended + gained
+                    store(carries, i * longest + level - 1, carry)
+                    if level >= shortest:
+                        total = total + ended * (1.0 if distinct else gain)
+                if distinct:
+                    for j in range(width):
+                        store(behind, j, where(load(y, first + j) == symbol, 0.0, load(behind, j)))
+        store(out, row, total)
+    return out
+
+
+@inlined
+def _get(cells: Floats, cell: int) -> WideLanes:
+    return load(cells, 2 * cell), load(cells, 2 * cell + 1)
+
+
+@inlined
+def _put(cells: Floats, cell: int, value: WideLanes) -> None:
+    store(cells, 2 * cell, value[0])
+    store(cells, 2 * cell + 1, value[1])
+
+
+@compiled
+def _wide(
+    x: Array, starts: Ints, lengths: Ints, y: Floats,
+    shortest: int, longest: int, gain: float, keep: float, distinct: bool,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    mantissas, steps = np.empty((len(starts), FLOAT_LANES)), np.empty((len(starts), FLOAT_LANES))
+    behind = aligned_zeros(2 * (longest + 1) * len(y), FLOAT_LANES, np.float64)
+    one = splat(1.0), splat(0.0)
+    for row in range(len(starts)):
+        for cell in range(len(behind) // 2):
+            _put(behind, cell, one if cell < len(y) else wide_zero())
+        total = one if shortest == 0 else wide_zero()
+        for i in range(starts[row], starts[row] + lengths[row]):
+            symbol = symbols_at(x, i)
+            for level in range(longest, -1, -1):
+                # Without a limit, the only level feeds itself; with one, nothing feeds level 0.
+                here, below = level * len(y), max(level - 1, 0) * len(y)
+                is_fed = level > 0 or longest == _UNLIMITED
+                kept = keep if is_fed else 1.0
+                at_match = splat(0.0 if distinct else kept)
+                carry, ended = wide_zero(), wide_zero()
+                for j in range(len(y)):
+                    match = load(y, j) == symbol
+                    factor = where(match, splat(gain if is_fed else 0.0), 0.0)
+                    gained = wide_times(_get(behind, below + j), factor)
+                    factor = where(match, at_match, kept)
+                    before = wide_times(_get(behind, here + j), factor)
+                    _put(behind, here + j, wide_plus(before, carry))
+                    carry = wide_plus(wide_times(carry, factor), gained)
+                    if not distinct:
+                        ended = wide_plus(ended, gained)
+                if level >= shortest:
+                    total = wide_plus(total, carry if distinct else ended)
+        store(mantissas, row, total[0])
+        store(steps, row, total[1])
+    return mantissas, steps

@@ -1,0 +1,61 @@
+"""Fixed alphabets: which symbols count, and which pair up across DNA's two strands."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.kernels.parameters import refuse
+
+AlphabetLike: TypeAlias = str | Sequence[str] | None
+
+_NAMED = {"dna": "ACGT", "protein": "ACDEFGHIKLMNPQRSTVWY"}
+_PARTNERS = dict(zip("ACGTacgt", "TGCAtgca", strict=True))
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    letters: tuple[str, ...]
+    code_of: dict[str, int]
+
+    @staticmethod
+    def of(given: str | Sequence[str]) -> "Alphabet":
+        is_named = isinstance(given, str) and given in _NAMED
+        letters = tuple(_NAMED[str(given)] if is_named else given)
+        code_of = {letter: code for code, letter in enumerate(letters)}
+        if given == "dna":
+            code_of["U"] = code_of["T"]
+        if is_named:
+            code_of |= {letter.lower(): code for letter, code in code_of.items()}
+        return Alphabet(letters, code_of)
+
+    def codes(self, symbols: Iterable[str]) -> list[int]:
+        return [self.code_of.get(symbol, OUTSIDE) for symbol in symbols]
+
+    def restrict(self, sequences: Sequences) -> Sequences:
+        return sequences.translated(self.codes(sequences.symbols), self.letters)
+
+    @property
+    def partners(self) -> list[int]:
+        """The code of each letter's complement."""
+        return self.codes(_PARTNERS.get(letter, "") for letter in self.letters)
+
+    def other_strand(self, sequences: Sequences) -> Sequences:
+        return sequences.reversed().translated(self.partners, self.letters)
+
+
+def checked_alphabet(owner: object, given: AlphabetLike) -> AlphabetLike:
+    if given is None:
+        return None
+    if isinstance(given, str) and given.lower() in _NAMED:
+        return given.lower()
+    expected = '"dna", "protein" or the symbols, each once'
+    # Read as three letters, a slip such as this would quietly match almost nothing.
+    if isinstance(given, str) and given.lower() in ("rna", "proteins", "chars", "words"):
+        raise refuse(owner, "alphabet", expected)
+    symbols = list(given) if isinstance(given, str | list | tuple) else []
+    if not all(isinstance(each, str) for each in symbols) or not 0 < len(symbols) == len(
+        {*symbols}
+    ):
+        raise refuse(owner, "alphabet", expected)
+    return str(given) if isinstance(given, str) else tuple(map(str, symbols))

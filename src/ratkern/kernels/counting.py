@@ -1,0 +1,140 @@
+"""What the kernels that count patterns share: alphabets, strands, features and weight tables."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ratkern._base.arrays import Floats, Ints
+from ratkern._base.memory import require_memory
+from ratkern.compute.counts import Sparse, count_occurrences
+from ratkern.compute.products import ProductPlan
+from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.trie import ANY, END, START, Trie
+from ratkern.kernels.alphabets import Alphabet, AlphabetLike, checked_alphabet
+from ratkern.kernels.base import Kernel, Scorer
+from ratkern.kernels.features import Features, Load
+from ratkern.kernels.items import Items
+from ratkern.kernels.parameters import flag, refuse
+from ratkern.kernels.planner import Route
+
+
+@dataclass(repr=False, eq=False)
+class CountingKernel(Kernel):
+    """A dot product of pattern counts. A subclass finds the patterns and adds other routes."""
+
+    _: KW_ONLY
+    alphabet: AlphabetLike = None
+    both_strands: bool = False
+
+    def __post_init__(self) -> None:
+        self.alphabet = checked_alphabet(self, self.alphabet)
+        self.both_strands = flag(self, "both_strands")
+        if self.both_strands and (self._alphabet is None or OUTSIDE in self._alphabet.partners):
+            raise refuse(self, "alphabet", '"dna" when both_strands is set')
+
+    def _occurrences(self, strand: Sequences, trie: Trie) -> list[Ints]:
+        """Arrays beside `strand.codes`, each naming a pattern that starts there, or MISSING."""
+        raise NotImplementedError
+
+    def _counts(self, strand: Sequences, trie: Trie) -> Sparse:
+        """How often each pattern occurs in each sequence."""
+        strand = self._framed(trie.adopt(strand))
+        return count_occurrences(self._occurrences(strand, trie), strand, trie)
+
+    def _framed(self, strand: Sequences) -> Sequences:
+        return strand
+
+    def _strand_load(self, strand: Sequences) -> Load | None:
+        """The cost of `_counts`, or None if the patterns are not finitely many."""
+        raise NotImplementedError
+
+    def _direct_routes(self, strand: Sequences) -> list[Route]:
+        """The routes that need no features, costed for one strand."""
+        raise NotImplementedError
+
+    def _pattern_weights(self, trie: Trie) -> Floats:
+        return np.ones(trie.size)
+
+    @property
+    def _alphabet(self) -> Alphabet | None:
+        given = self.alphabet or ("dna" if self.both_strands else None)
+        return None if given is None else Alphabet.of(given)
+
+    def _forward(self, items: Items) -> Sequences:
+        alphabet = self._alphabet
+        return alphabet.restrict(items.sequences) if alphabet else items.sequences
+
+    def _strands(self, items: Items) -> list[Sequences]:
+        forward = self._forward(items)
+        if self.both_strands and self._alphabet:
+            return [forward, self._alphabet.other_strand(forward)]
+        return [forward]
+
+    def _strand_pairs(self, items: Items) -> list[tuple[Sequences, Sequences]]:
+        strands = self._strands(items)
+        return [(strands[0], strand) for strand in strands]
+
+    def _routes(self, items: Items) -> list[Route]:
+        routes = [
+            replace(route, pair_seconds=route.pair_seconds * (1 + self.both_strands))
+            for route in self._direct_routes(self._forward(items))
+        ]
+        load = self._load(items)
+        if load and not routes:
+            require_memory(load.size, f"the features of {self!r}", "use fewer items at a time")
+        if load and load.fits:
+            routes.append(Route("features", self._product_plan, load.pair_seconds, load.seconds))
+        return routes
+
+    def _product_plan(self, items: Items) -> ProductPlan:
+        features = self._features(items)
+        return ProductPlan(features.matrix, features.weights)
+
+    def _load(self, items: Items) -> Load | None:
+        load = self._strand_load(self._forward(items))
+        return load + load if load and self.both_strands else load
+
+    def _matrix(self, items: Items, trie: Trie) -> Sparse:
+        first, *others = (self._counts(strand, trie) for strand in self._strands(items))
+        for other in others:
+            first.resize(other.shape)
+            first = first + other
+        return first
+
+    def _features(self, items: Items) -> Features:
+        return self._features_in(items, Trie())
+
+    def _features_in(self, items: Items, trie: Trie) -> Features:
+        matrix, weights = self._matrix(items, trie), self._pattern_weights(trie)
+        if self.both_strands:
+            weights = weights * self._strand_weights(trie)
+        return Features(matrix, weights, lambda nodes: trie.names(nodes, items.separator))
+
+    def _strand_weights(self, trie: Trie) -> Floats:
+        """Counts over both strands give twice the kernel, and equal columns to a pattern and its
+        reverse complement. So the first of each such pair stands for both.
+        """
+        assert self._alphabet is not None
+        partner = np.array([*self._alphabet.partners, ANY, START, END, OUTSIDE])
+        patterns = trie.patterns(np.arange(trie.size))
+        from_end = (patterns != OUTSIDE).sum(axis=1)[:, None] - 1 - np.arange(patterns.shape[1])
+        forward = np.where(from_end >= 0, np.take_along_axis(patterns, from_end, 1), OUTSIDE)
+        comparison = np.zeros(trie.size)
+        for difference in (forward - partner[patterns]).T[::-1]:
+            comparison = np.where(difference != 0, np.sign(difference), comparison)
+        return (1 - comparison) / 2
+
+    def _collapsed(self, support: Items, coefficients: Floats) -> Scorer | None:
+        load = self._load(support)
+        if not load or not load.fits:
+            return None
+        # A table pays only if making an item's features beats comparing it with every support item.
+        if self._route(support, len(support) ** 2).seconds(len(support) ** 2) < load.seconds:
+            return None
+        trie = Trie()
+        features = self._features_in(support, trie)
+        trie.frozen = True
+        table = (features.matrix.T @ csr_array(coefficients)).multiply(features.weights[:, None])
+        table = csr_array(table)
+        return lambda items: (self._matrix(items, trie) @ table).toarray()

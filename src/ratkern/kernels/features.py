@@ -1,0 +1,87 @@
+"""Explicit features, and what they are expected to cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array, csr_matrix, hstack
+
+from ratkern._base.arrays import Floats, Ints
+from ratkern._base.memory import fits
+from ratkern.compute.counts import Sparse
+from ratkern.compute.products import DENSE_SECONDS, SPARSE_SECONDS
+
+_BYTES_PER_ENTRY = 48
+
+
+@dataclass(frozen=True)
+class Features:
+    """K(x, y) is the sum over columns f of `weights[f] * matrix[x, f] * matrix[y, f]`.
+
+    The weights stay apart so that counts stay whole, and their products exact.
+    """
+
+    matrix: Sparse
+    weights: Floats
+    names: Callable[[Ints], list[str]]
+
+    def rows_scaled(self, factors: Floats) -> "Features":
+        old = self.matrix
+        values = old.data * np.repeat(factors, np.diff(old.indptr))
+        return replace(self, matrix=csr_array((values, old.indices, old.indptr), old.shape))
+
+    def beside(self, other: "Features") -> "Features":
+        width = len(self.weights)
+
+        def names(columns: Ints) -> list[str]:
+            left = iter(self.names(columns[columns < width]))
+            right = iter(other.names(columns[columns >= width] - width))
+            return [next(left if column < width else right) for column in columns]
+
+        matrix = hstack([self.matrix, other.matrix], format="csr")
+        return Features(matrix, np.concatenate([self.weights, other.weights]), names)
+
+    def vectors(self) -> tuple[Sparse, Ints]:
+        """Rows whose dot products are the kernel, and the columns that they were taken from."""
+        held = np.bincount(self.matrix.indices, minlength=len(self.weights)) > 0
+        columns = np.flatnonzero(held & (self.weights > 0))
+        matrix = csr_matrix(self.matrix)[:, columns]
+        matrix.data *= np.sqrt(self.weights[columns])[matrix.indices]
+        return matrix, columns
+
+
+@dataclass(frozen=True)
+class Load:
+    """The expected cost of features: to make, to hold, and to multiply for one pair of items."""
+
+    seconds: float = 0.0
+    entries: float = 0.0
+    pair_seconds: float = 0.0
+
+    def __add__(self, other: "Load") -> "Load":
+        return Load(
+            self.seconds + other.seconds,
+            self.entries + other.entries,
+            self.pair_seconds + other.pair_seconds,
+        )
+
+    @property
+    def size(self) -> float:
+        return _BYTES_PER_ENTRY * self.entries
+
+    @property
+    def fits(self) -> bool:
+        return fits(self.size)
+
+
+def pattern_load(items: int, per_item: float, patterns: float, copies: float = 1) -> Load:
+    """For `copies` families of patterns, each with `per_item` occurrences in an item."""
+    held = min(per_item, patterns)
+    lookup = 8e-9 if copies * min(patterns, items * per_item) < 1e5 else 4e-8
+    pair = min(patterns * DENSE_SECONDS, held * (held / patterns) * SPARSE_SECONDS)
+    return Load(copies * items * per_item * lookup, copies * items * per_item, copies * pair)
+
+
+def space(letters: float, length: int) -> float:
+    """How many patterns of this length there can be, short of overflowing."""
+    return float(np.exp(min(length * np.log(max(letters, 1)), 200)))

@@ -1,0 +1,116 @@
+"""A checked collection of the things that kernels compare."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+
+from ratkern._base.arrays import Ints
+from ratkern._base.errors import RatkernError
+from ratkern.automata.machine import Automaton
+from ratkern.compute.sequences import Sequences, encode
+from ratkern.compute.wide import Wide
+
+Item: TypeAlias = str | Sequence[str] | Automaton
+
+
+@runtime_checkable
+class Named(Protocol):
+    """Items with ids, such as `ratkern.read` returns."""
+
+    @property
+    def items(self) -> Sequence[Item]: ...
+
+    @property
+    def ids(self) -> Sequence[str]: ...
+
+
+class Items:
+    """Strings, token lists and automata, with what has been worked out about them so far."""
+
+    def __init__(self, raw: list[Item], ids: Sequence[str] | None = None) -> None:
+        self.raw = raw
+        self.ids = ids
+        self.diagonals: dict[str, Wide] = {}
+
+    @staticmethod
+    def of(given: "ItemsLike") -> "Items":
+        if isinstance(given, Items):
+            return given
+        if isinstance(given, Named):
+            return Items(Items.of(given.items).raw, given.ids)
+        if isinstance(given, str | bytes | Automaton | set | dict) or not isinstance(
+            given, Iterable
+        ):
+            raise RatkernError(
+                f"expected a list of items, not one {type(given).__name__}; "
+                "for a single item, write [item]"
+            )
+        if getattr(given, "ndim", 1) == 2:
+            # One column of a table is a list of texts, not a list of one-token lists.
+            table = np.asarray(given, object)
+            given = (table[:, 0] if table.shape[1] == 1 else table).tolist()
+        return Items(
+            [
+                item if type(item) is str and item.isascii() else _checked(item, number)
+                for number, item in enumerate(given)
+            ]
+        )
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def __add__(self, other: "Items") -> "Items":
+        return Items(self.raw + other.raw)
+
+    def take(self, members: Ints) -> "Items":
+        chosen = members.tolist()
+        return Items([self.raw[i] for i in chosen], self.ids and [self.ids[i] for i in chosen])
+
+    def describe(self, member: int) -> str:
+        if self.ids:
+            return f"record {self.ids[member]}"
+        item = self.raw[member]
+        return f"item {member}" + ("" if isinstance(item, Automaton) else f" ({item[:20]!r})")
+
+    @cached_property
+    def has_automata(self) -> bool:
+        return any(issubclass(kind, Automaton) for kind in set(map(type, self.raw)))
+
+    @cached_property
+    def separator(self) -> str:
+        """What goes between the symbols of a pattern when it is written out."""
+        return "" if all(isinstance(item, str) for item in self.raw) else " "
+
+    @cached_property
+    def sequences(self) -> Sequences:
+        strings = [item for item in self.raw if not isinstance(item, Automaton)]
+        if len(strings) < len(self):
+            raise RatkernError("this kernel takes strings and token lists, not automata")
+        return encode(strings)
+
+
+ItemsLike: TypeAlias = Iterable[Item] | Named | Items
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", str(text))
+
+
+def _checked(item: Any, number: int) -> Item:
+    if isinstance(item, str):
+        return _composed(item)
+    if isinstance(item, Automaton):
+        return item
+    culprit = item
+    if isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim == 1):
+        others = [token for token in item if not isinstance(token, str)]
+        if not others:
+            return [_composed(token) for token in item]
+        culprit = others[0]
+    raise RatkernError(
+        f"item {number} must be a str, a list of str or an Automaton, "
+        f"but holds the {type(culprit).__name__} {culprit!r:.40}"
+    )

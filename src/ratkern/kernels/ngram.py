@@ -1,0 +1,99 @@
+"""The n-gram, or spectrum, kernel."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from ratkern._base.arrays import Ints
+from ratkern.compute.counts import Sparse, ngrams, roots
+from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.suffixes import SuffixPlan
+from ratkern.compute.trie import END, START, Trie
+from ratkern.kernels.counting import CountingKernel
+from ratkern.kernels.features import Load, pattern_load, space
+from ratkern.kernels.items import Items
+from ratkern.kernels.parameters import flag, number, whole
+from ratkern.kernels.planner import Route
+
+_LONGEST = 1_000_000
+_LONGEST_WITH_POWER = 64
+
+
+@dataclass(repr=False, eq=False)
+class NGram(CountingKernel):
+    """K(x, y) is the sum over n-grams z of count(x, z) * count(y, z).
+
+    Parameters
+    ----------
+    n, min_n
+        The n-grams have exactly `n` symbols, or any number from `min_n` to `n`.
+    boundaries
+        Put a marker before and after each item, so that n-grams can tell its two ends.
+    power
+        Raise each count to this power; `"1/n"` takes the k-th root of the count of a k-gram.
+    alphabet
+        `"dna"`, `"protein"` or the symbols. An n-gram with any other symbol counts for nothing.
+    both_strands
+        Count an n-gram and its reverse complement as one: K(x, y) + K(x, revcomp(y)).
+
+    >>> NGram(n=2)(["abab"], ["baba"])
+    array([[4.]])
+    """
+
+    n: int
+    min_n: int | None = None
+    _: KW_ONLY
+    boundaries: bool = False
+    power: float | str = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.power = "1/n" if self.power == "1/n" else number(self, "power", 0.01, 2)
+        self.n = whole(self, "n", 1, _LONGEST if self.power == 1 else _LONGEST_WITH_POWER)
+        self.min_n = None if self.min_n is None else whole(self, "min_n", 1, self.n)
+        self.boundaries = flag(self, "boundaries")
+
+    @property
+    def _shortest(self) -> int:
+        return self.min_n or self.n
+
+    def _framed(self, strand: Sequences) -> Sequences:
+        return strand.framed(START, END) if self.boundaries else strand
+
+    def _occurrences(self, strand: Sequences, trie: Trie) -> list[Ints]:
+        return ngrams(strand.codes, roots(strand), self._shortest, self.n, trie)
+
+    def _matrix(self, items: Items, trie: Trie) -> Sparse:
+        matrix = super()._matrix(items, trie)
+        if self.power == "1/n":
+            nodes, entries = np.unique(matrix.indices, return_inverse=True)
+            matrix.data **= 1 / (trie.patterns(nodes) != OUTSIDE).sum(axis=1)[entries]
+        elif self.power != 1:
+            matrix.data **= self.power
+        return matrix
+
+    def _strand_load(self, strand: Sequences) -> Load:
+        longest = min(self.n, int(strand.lengths.max(initial=0)) + 2)
+        # Past a few dozen symbols every length costs the same, so one term stands for them all.
+        lengths = range(1, min(longest, _LONGEST_WITH_POWER) + 1)
+        total = Load()
+        for length in lengths:
+            copies = 1 + longest - length if length == lengths[-1] else 1
+            patterns = space(len(strand.symbols), length)
+            load = pattern_load(len(strand), strand.mean_length, patterns, copies)
+            is_counted = length >= min(self._shortest, lengths[-1])
+            total += load if is_counted else Load(load.seconds / 2, min(load.entries, patterns))
+        return total
+
+    def _direct_routes(self, strand: Sequences) -> list[Route]:
+        if self.power != 1:
+            return []
+
+        def bind(items: Items) -> SuffixPlan:
+            strands = [self._framed(strand) for strand in self._strands(items)]
+            return SuffixPlan(strands, self._shortest, self.n)
+
+        length = strand.mean_length
+        return [
+            Route("suffix automaton", bind, 4e-8 * length, len(strand) * (2e-5 + 2e-7 * length))
+        ]

@@ -1,0 +1,156 @@
+"""Support vector classification."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import type_of_target
+
+from ratkern._base.arrays import Array, Floats, Ints
+from ratkern._base.errors import RatkernError
+from ratkern.kernels.base import Kernel
+from ratkern.kernels.items import Items, ItemsLike
+from ratkern.kernels.parameters import flag
+from ratkern.learn.calibration import fit_calibration, log_probabilities
+from ratkern.learn.folds import stratified_folds
+from ratkern.learn.machine import KernelMachine, column_for
+from ratkern.learn.solvers import Problem
+
+_CALIBRATION_FOLDS = 5
+
+
+class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
+    """A support vector classifier for strings, token lists and automata.
+
+    It minimises |w|² / 2 + C * (the sum of hinge losses), with a free intercept, as LIBSVM does.
+    With more than two classes, each is trained against the rest and the top score wins.
+
+    Parameters
+    ----------
+    kernel
+        By default, one that suits the items: DNA, protein, characters or words.
+    C
+        The cost of a margin violation. Smaller is smoother.
+    normalize
+        Use `Normalized(kernel)`, so that long items do not outweigh short ones.
+    class_weight
+        `"balanced"`, or a factor on C for each class.
+    probability
+        Offer `predict_proba`, calibrated on the held-out scores of five folds.
+    n_jobs
+        Threads. By default, one for each core.
+
+    >>> import ratkern as rk
+    >>> model = rk.RationalSVC(rk.NGram(n=2)).fit(["abab", "baba", "aabb", "bbaa"], [1, 1, 0, 0])
+    >>> model.predict(["ababa", "aaabbb"])
+    array([1, 0])
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None = None,
+        C: float = 1.0,
+        *,
+        normalize: bool = True,
+        class_weight: Mapping[Any, float] | str | None = None,
+        probability: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.normalize = normalize
+        self.class_weight = class_weight
+        self.probability = probability
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on items X with labels y. `sample_weight` is a factor on each item's C."""
+        self._fit(X, y, sample_weight)
+        return self
+
+    def _fit(
+        self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None, folds: int = 0
+    ) -> Floats | None:
+        """Train and, given `folds`, return held-out scores that reuse the same kernel values."""
+        items = Items.of(X)
+        kernel, costs = self._kernel_for(X, items), self._costs(items, sample_weight)
+        labels, classes = _classes_of(items, column_for(items, y, "y"))
+        signs = np.where(classes[:, None] == np.arange(len(labels)), 1.0, -1.0)
+        weighted = costs * self._class_weights(labels, classes)[classes]
+        if len(np.unique(classes[weighted > 0])) < 2:
+            raise RatkernError("the weights leave fewer than two classes to train on")
+        problem = Problem(signs[:, 1:] if len(labels) == 2 else signs, weighted)
+        splits = stratified_folds(classes, folds) if folds else []
+        for_calibration = []
+        if flag(self, "probability"):
+            count = min(_CALIBRATION_FOLDS, max(2, np.bincount(classes).max()))
+            for_calibration = splits or stratified_folds(classes, count)
+
+        rounds = 1 + len(splits or for_calibration)
+        solver = self._solver(kernel, items, rounds * problem.targets.shape[1])
+        self._keep(X, items, kernel, solver.solve(problem))
+        self.classes_ = labels
+        held_out = solver.out_of_fold(problem, splits or for_calibration)
+        self._calibration = fit_calibration(held_out, classes, costs) if for_calibration else None
+        return _as_decisions(held_out) if folds else None
+
+    def _class_weights(self, labels: Array, classes: Ints) -> Floats:
+        given = self.class_weight
+        if isinstance(given, Mapping):
+            # A class may be absent from a fold, but then no class of the data may be left unnamed.
+            named = [label in given for label in labels.tolist()]
+            if sum(named) < len(given) and not all(named):
+                unknown = next(label for label in given if label not in labels.tolist())
+                raise RatkernError(f"class_weight names {unknown!r}, which is not a class")
+            weights = np.array([given.get(label, 1) for label in labels.tolist()], np.float64)
+            if np.isfinite(weights).all() and (weights >= 0).all():
+                return weights
+        elif given is None or given == "balanced":
+            return np.asarray(compute_class_weight(given, classes=np.unique(classes), y=classes))
+        raise RatkernError(
+            'class_weight must be "balanced", or map classes to non-negative numbers'
+        )
+
+    def decision_function(self, X: ItemsLike) -> Floats:
+        """With two classes one score each, positive for `classes_[1]`; otherwise one per class."""
+        return _as_decisions(self._scores(X))
+
+    def predict(self, X: ItemsLike) -> Array:
+        winners = winning_classes(self.decision_function(X))
+        return self.classes_[winners]
+
+    @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: ItemsLike) -> Floats:
+        """The probability of each class, in the order of `classes_`."""
+        return self._probabilities(self._scores(X))
+
+    def _probabilities(self, scores: Floats) -> Floats:
+        if self._calibration is None:
+            raise RatkernError("this model was fitted without probability=True")
+        return np.exp(log_probabilities(scores, self._calibration))
+
+
+def _as_decisions(scores: Floats) -> Floats:
+    return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+def winning_classes(decisions: Floats) -> Ints:
+    return (decisions > 0).astype(np.intp) if decisions.ndim == 1 else decisions.argmax(axis=1)
+
+
+def _classes_of(items: Items, y: Array) -> tuple[Array, Ints]:
+    for member, label in enumerate(y.tolist()):
+        if label is None or label != label:
+            raise RatkernError(f"{items.describe(member)} has no label")
+    if y.dtype.kind == "f" and type_of_target(y) == "continuous":
+        raise RatkernError("the labels are fractional numbers; use RationalSVR for regression")
+    labels, classes = np.unique(y, return_inverse=True)
+    if len(labels) < 2:
+        raise RatkernError(
+            f"every item has the label {labels.tolist()[0]!r}; two classes are needed"
+        )
+    return labels, classes

@@ -1,0 +1,23 @@
+"""The kernel that is used when none is given. docs/accuracy.md shows how each was chosen."""
+
+from ratkern.kernels.base import Kernel
+from ratkern.kernels.gapped_kmer import GappedKmer
+from ratkern.kernels.items import Items
+from ratkern.kernels.ngram import NGram
+
+
+def default_kernel(symbols: str) -> Kernel:
+    """`symbols` is "dna", "protein", "chars" or "words"."""
+    return {
+        "dna": GappedKmer(11, 7, 3, weights="estimated", both_strands=True),
+        "protein": GappedKmer(8, 3, alphabet="protein"),
+        "chars": NGram(4, min_n=1, boundaries=True, power=0.5),
+        "words": NGram(3, min_n=1, boundaries=True),
+    }[symbols]
+
+
+def kind_of_symbols(items: Items) -> str:
+    from ratkern.formats.symbols import infer_symbols
+
+    strings = [item for item in items.raw if isinstance(item, str)]
+    return infer_symbols(strings, biological=False) if len(strings) == len(items) else "words"

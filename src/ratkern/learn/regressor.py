@@ -1,0 +1,52 @@
+"""Support vector regression."""
+
+from typing import Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from ratkern._base.arrays import Floats
+from ratkern.kernels.base import Kernel
+from ratkern.kernels.items import Items, ItemsLike
+from ratkern.kernels.parameters import number
+from ratkern.learn.machine import KernelMachine, numbers_for
+from ratkern.learn.solvers import Problem
+
+
+class RationalSVR(RegressorMixin, KernelMachine):  # type: ignore[misc]
+    """Support vector regression: minimises |w|² / 2 + C * (the sum of max(0, |error| - epsilon)).
+
+    The other parameters are those of `RationalSVC`.
+
+    >>> import ratkern as rk
+    >>> model = rk.RationalSVR(rk.NGram(n=1), C=100, epsilon=0, normalize=False)
+    >>> model.fit(["a", "ab", "aab", "b"], [1, 1, 2, 0]).predict(["aaabb"]).round(1)
+    array([3.])
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None = None,
+        C: float = 1.0,
+        *,
+        epsilon: float = 0.1,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.epsilon = epsilon
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on items X with numbers y. `sample_weight` is a factor on each item's C."""
+        items = Items.of(X)
+        kernel, targets = self._kernel_for(X, items), numbers_for(items, y, "y")
+        epsilon = number(self, "epsilon", 0, 1e100)
+        problem = Problem(targets[:, None], self._costs(items, sample_weight), epsilon)
+        self._keep(X, items, kernel, self._solver(kernel, items, 1).solve(problem))
+        return self
+
+    def predict(self, X: ItemsLike) -> Floats:
+        return self._scores(X)[:, 0]
