@@ -254,3 +254,20 @@ class Automaton(Transducer):
             ),
             semiring=semiring,
         )
+
+
+def common_semiring(*machines: Transducer) -> Semiring:
+    """The semiring of all these machines, after checking that they are machines and agree."""
+    for machine in machines:
+        if not isinstance(machine, Transducer):
+            raise RatkernError(f"expected an Automaton or a Transducer, not {machine!r:.60}")
+        if machine.semiring != machines[0].semiring:
+            raise RatkernError(
+                f"cannot mix the {machines[0].semiring} and {machine.semiring} semirings; "
+                "convert one of the machines"
+            )
+    return SEMIRINGS[machines[0].semiring]
+
+
+def common_kind(*machines: Transducer) -> type[Transducer]:
+    return Automaton if all(isinstance(m, Automaton) for m in machines) else Transducer

@@ -11,6 +11,9 @@ from ratkern._base.jit import inlined
 
 BOOLEAN, REAL, LOG, TROPICAL = range(4)
 
+# Ten loops of 0.1 add up to just under one; that sum diverges too.
+NEARLY_ONE = 1e-12
+
 
 @dataclass(frozen=True)
 class Semiring:
@@ -79,9 +82,9 @@ def times(code: int, left: float, right: float) -> float:
 def star(code: int, weight: float) -> float:
     """one + w + w·w + ..., or NaN where that sum diverges."""
     if code == REAL:
-        return 1 / (1 - weight) if abs(weight) < 1 else math.nan
+        return 1 / (1 - weight) if abs(weight) < 1 - NEARLY_ONE else math.nan
     if code == LOG:
-        return math.log(-math.expm1(-weight)) if weight > 0 else math.nan
+        return math.log(-math.expm1(-weight)) if weight > NEARLY_ONE else math.nan
     if code == TROPICAL:
         return 0.0 if weight >= 0 else math.nan
     return 1.0

@@ -57,11 +57,18 @@ def translate(labels: Ints, source: Symbols, target: Symbols) -> Ints:
     if source is target:
         return labels
     index = index_of(target)
-    found = [
-        EPSILON if label == EPSILON else index.get(source[label], len(target))
-        for label in labels.tolist()
-    ]
-    return np.array(found, dtype=np.int32)
+    used, places = np.unique(labels, return_inverse=True)
+    found = [EPSILON if s is None else index.get(s, len(target)) for s in texts(used, source)]
+    return np.array(found, dtype=np.int32)[places]
+
+
+def common_table(tapes: Sequence[tuple[Ints, Symbols]]) -> tuple[Symbols, list[Ints]]:
+    """One table for labels from several, at a cost that does not grow with the tables."""
+    symbols = tapes[0][1]
+    if any(table is not symbols for _, table in tapes):
+        used = (texts(np.unique(labels), table) for labels, table in tapes)
+        symbols = tuple(sorted({symbol for part in used for symbol in part if symbol}))
+    return symbols, [translate(labels, table, symbols) for labels, table in tapes]
 
 
 def extended(symbols: Symbols, more: Sequence[str]) -> Symbols:
