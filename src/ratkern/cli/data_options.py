@@ -20,8 +20,9 @@ _OPTIONS = {
         str,
         "--format",
         "NAME",
-        "fasta, fastq, csv, tsv, xlsx, jsonl, lines, kaldi-text, ... Found from the content "
-        "unless given.",
+        "fasta, fastq, csv, tsv, xlsx, jsonl, lines, kaldi-text, kaldi, slf, sausages, mesh, plf, "
+        "nbest, att, fst, stockholm, clustal, a2m, hmmer, abbadingo or stamina. Found from the "
+        "content unless given.",
     ),
     "symbols": _option(
         str, "--symbols", "KIND", "dna, protein, chars or words. Inferred unless given."
@@ -41,6 +42,27 @@ _OPTIONS = {
     ),
     "keep_blank": _option(bool, "--keep-blank", None, "A blank line is the empty string."),
     "skip_bad": _option(bool, "--skip-bad", None, "Skip bad records and count them."),
+    "words": _option(str, "--words", "FILE", "The table of word ids, such as Kaldi's words.txt."),
+    "scale": _option(
+        float, "--scale", "X", "The power on lattice path posteriors; 1 unless given."
+    ),
+    "acoustic_scale": _option(
+        float, "--acoustic-scale", "X", "An SLF file's own, or 0.1 for Kaldi, unless given."
+    ),
+    "lm_scale": _option(float, "--lm-scale", "X", "An SLF file's own, or 1, unless given."),
+    "word_penalty": _option(
+        float, "--word-penalty", "X", "A cost for each word; for SLF, a score, as wdpenalty is."
+    ),
+    "posteriors": _option(bool, "--posteriors", None, "Score an SLF lattice by its p= fields."),
+    "prune": _option(float, "--prune", "P", "Remove arcs of posterior probability below P."),
+    "keep_markers": _option(bool, "--keep-markers", None, "Keep sentence markers and silence."),
+    "semiring": _option(str, "--semiring", "NAME", "Weights in AT&T text: log (costs) or real."),
+    "family": _option(
+        bool, "--family/--no-family", None, "Each alignment or FASTA file is one automaton."
+    ),
+    "group_by": _option(
+        str, "--group-by", "COLUMN", "One automaton of the items that share a column, id or label."
+    ),
 }
 
 

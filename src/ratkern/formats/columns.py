@@ -92,7 +92,9 @@ class Columns:
         )
 
 
-def choose_roles(columns: Columns, *, with_labels: bool) -> dict[str, int]:
+def choose_roles(
+    columns: Columns, *, with_labels: bool, reserved: Sequence[int | None]
+) -> dict[str, int]:
     """Give out the roles: as asked for, then by name, then by what the columns hold."""
     wanted = ["text", "label", "id"] if with_labels else ["text", "id"]
     roles = {role: at for role in wanted if (at := columns.given(role)) is not None}
@@ -100,7 +102,7 @@ def choose_roles(columns: Columns, *, with_labels: bool) -> dict[str, int]:
         raise columns.file.error("the text and the labels cannot be the same column")
 
     def free() -> list[int]:
-        return [at for at in range(len(columns.names)) if at not in roles.values()]
+        return [at for at in range(len(columns.names)) if at not in (*roles.values(), *reserved)]
 
     for role in ("text", "label", "id"):
         # A column called "name" is the text if nothing else can be.

@@ -23,8 +23,12 @@ csv.field_size_limit(2**31 - 1)
 def sample_rows(file: DataFile, separator: str) -> list[list[str]]:
     """The first rows, leniently parsed."""
     lines = (line for line in file.head if not line.startswith("# "))
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
+    )
     return [[cell.strip().strip('"') for cell in row] for row in islice(reader, _SAMPLE_ROWS)]
 
 

@@ -1,17 +1,19 @@
 """Labels: from a file of their own, tidied, and which of two is the positive one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ratkern._base.errors import RatkernError, warn
 from ratkern.formats.columns import NAMES, Columns, is_numeric, plain_name
 from ratkern.formats.jsonl import looks_like_json, open_json_table
-from ratkern.formats.records import DataFile, Record, quoted
+from ratkern.formats.records import DataFile, Reading, Record, numbered, quoted
 from ratkern.formats.source import numbered_lines
 from ratkern.formats.spreadsheet import is_spreadsheet
 from ratkern.formats.table import Table, open_table
 
 _POSITIVE = {"1", "+1", "1.0", "true", "+"}
+_MOST_CLASSES_SAVED = 1000
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -50,12 +52,53 @@ def tidy_labels(labels: list[str], source: str) -> list[str]:
     return labels
 
 
+def own_labels(records: list[Record], source: str, reading: Reading) -> list[Record]:
+    """Labels from the data file itself: every record has one afterwards, or none has."""
+    if reading.option("label_from_id") or _ids_are_saved_labels(records, reading.saved):
+        return _label_from_id(records, source, reading)
+    bare = [at for at, record in enumerate(records) if record.label is None]
+    if not 0 < len(bare) < len(records):
+        return records
+    if reading.saved:
+        warn(f"{source}: record {bare[0] + 1} has no label, so the labels are not used")
+        return [record._replace(label=None) for record in records]
+    for at in bare:
+        reading.reject(f"{source}: record {at + 1} has no label")
+    return [record for record in numbered(records) if record.label is not None]
+
+
+def _ids_are_saved_labels(records: list[Record], saved: Mapping[str, Any]) -> bool:
+    known = saved.get("labels_in_ids")
+    if known is None or records[0].label is not None:
+        return False
+    ids = list({record.id or "" for record in records})
+    if known == "numbers":
+        return is_numeric(ids) and not all(map(str.isdecimal, ids))
+    return set(ids) <= set(known)
+
+
+def _label_from_id(records: list[Record], source: str, reading: Reading) -> list[Record]:
+    if any(record.id is None for record in records):
+        raise RatkernError(f"{source}: --label-from-id needs ids, and these records have none")
+    ids = list(dict.fromkeys(str(record.id) for record in records))
+    if len(ids) == len(records) > 5 and not reading.saved and not is_numeric(ids):
+        raise RatkernError(
+            f"{source}: every id is different ({quoted(ids[0])}, {quoted(ids[1])}, ...), so they "
+            "are not labels; use --labels or --negatives"
+        )
+    measured = is_numeric(ids) and any("." in name for name in ids)
+    many = len(ids) > _MOST_CLASSES_SAVED
+    reading.settings["labels_in_ids"] = "numbers" if measured or many else ids
+    reading.remark("labels from the ids")
+    return [Record(one.item, one.id, one.id, one.columns) for one in records]
+
+
 def join_labels(records: list[Record], file: DataFile, source: str) -> list[Record]:
     """Label the records from a table with their ids, or from a bare list in their order."""
-    ids = [record.id or str(number) for number, record in enumerate(records, 1)]
+    ids = [str(record.id) for record in numbered(records)]
     table = _open(file, set(ids))
     columns, rows = table.columns, list(table.rows)
-    key = _id_column(columns, rows, ids, numbered=records[0].id is None)
+    key = _id_column(columns, rows, ids, unnamed=records[0].id is None)
     label = _label_column(columns, key)
     others = {name: at for at, name in enumerate(columns.names) if at not in (key, label)}
     if key is None:
@@ -110,7 +153,7 @@ def _is_name_of(rows: list[tuple[int, list[str]]]) -> bool:
 
 
 def _id_column(
-    columns: Columns, rows: list[tuple[int, list[str]]], ids: list[str], *, numbered: bool
+    columns: Columns, rows: list[tuple[int, list[str]]], ids: list[str], *, unnamed: bool
 ) -> int | None:
     every = range(len(columns.names))
     if len(every) == 1:
@@ -121,11 +164,11 @@ def _id_column(
     wanted = set(ids)
     shared = [len(wanted.intersection(str(row[at]) for _, row in rows)) for at in every]
     best = named if named is not None and shared[named] else shared.index(max(shared))
-    if best == named or shared[best] > (len(wanted) / 2 if numbered else 0):
+    if best == named or shared[best] > (len(wanted) / 2 if unnamed else 0):
         return best
-    if numbered and named is None and columns.has_header:
+    if unnamed and named is None and columns.has_header:
         return None
-    advice = "; if each line of the data starts with an id, use --format kaldi-text" * numbered
+    advice = "; if each line of the data starts with an id, use --format kaldi-text" * unnamed
     raise columns.file.error(f"no column holds the data's ids, such as {quoted(ids[0])}{advice}")
 
 

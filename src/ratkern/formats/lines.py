@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ratkern._base.errors import warn
+from ratkern.formats.lattices.words import is_word, spelling
 from ratkern.formats.records import DataFile, Record
 from ratkern.formats.source import numbered_lines, split_lines
 
@@ -43,6 +44,15 @@ def looks_like_kaldi_text(file: DataFile) -> bool:
 
 
 def read_kaldi_text(file: DataFile) -> Iterator[Record]:
+    reading = file.reading
+    numbered = all(word.isdecimal() for line in file.head for word in line.split()[1:])
+    has_table = reading.option("words") is not None or "word_table" in reading.saved
+    spell = spelling(file, numbered=numbered and has_table)
+    if numbered and not has_table:
+        reading.settings["word_ids"] = True
     for _, line in numbered_lines(file.text):
-        name, *words = line.split()
-        yield Record(words, name)
+        name, *labels = line.split()
+        with file.record(name):
+            yield Record(
+                [word for word in map(spell, labels) if word and is_word(word, reading)], name
+            )

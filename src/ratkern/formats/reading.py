@@ -1,21 +1,30 @@
 """`read`: from a data file of any format to a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from ratkern._base.errors import RatkernError, warn
-from ratkern._base.progress import note
+from ratkern._base.progress import note, progress
 from ratkern.formats.catalogue import FORMATS, detect_format, format_named
-from ratkern.formats.columns import is_numeric
 from ratkern.formats.dataset import Dataset
-from ratkern.formats.labels import join_labels, positive_class, tidy_labels
-from ratkern.formats.records import DataFile, Reading, Record, quoted
+from ratkern.formats.labels import join_labels, own_labels, positive_class, tidy_labels
+from ratkern.formats.lattices.building import Lattice, finish
+from ratkern.formats.lattices.groups import grouped
+from ratkern.formats.records import DataFile, Reading, Record, numbered, quoted
 from ratkern.formats.source import PathLike, read_bytes, source_name
-from ratkern.formats.symbols import KINDS, convert, infer_symbols
+from ratkern.formats.symbols import KINDS, in_symbols
 
-_MOST_CLASSES_SAVED = 1000
+_MOST_REMARKS = 10
+_RANGES = {
+    "scale": (1e-9, 1e9, "above 0"),
+    "acoustic_scale": (0, 1e9, "from 0 up"),
+    "lm_scale": (0, 1e9, "from 0 up"),
+    "word_penalty": (-1e9, 1e9, "of ordinary size"),
+    "prune": (0, 1, "from 0 to 1"),
+}
 
 
 def read(
@@ -32,6 +41,17 @@ def read(
     header: bool | None = None,
     keep_blank: bool | None = None,
     skip_bad: bool = False,
+    words: PathLike | None = None,
+    scale: float | None = None,
+    acoustic_scale: float | None = None,
+    lm_scale: float | None = None,
+    word_penalty: float | None = None,
+    posteriors: bool | None = None,
+    prune: float | None = None,
+    keep_markers: bool | None = None,
+    semiring: str | None = None,
+    family: bool | None = None,
+    group_by: str | None = None,
     like: Mapping[str, Any] | None = None,
 ) -> Dataset:
     r"""Read sequences, text or lattices, with their labels.
@@ -47,6 +67,16 @@ def read(
         header: Whether a table's first row names its columns; inferred unless given.
         keep_blank: With one item a line, a blank line is the empty string.
         skip_bad: Skip and count bad records, where they would be an error.
+        words: The table of a lattice file's word ids, such as Kaldi's words.txt.
+        scale: The power to which each path's posterior is raised before renormalising.
+        acoustic_scale, lm_scale, word_penalty: How a path is scored. They default to an SLF
+            file's own, and to 0.1, 1 and 0 for Kaldi.
+        posteriors: Use an SLF file's `p=` instead of its acoustic and language-model scores.
+        prune: Remove arcs whose posterior probability is below this.
+        keep_markers: Keep sentence markers and silence as words.
+        semiring: What the weights of AT&T text are: "log" (costs, the default) or "real".
+        family: Whether each alignment or FASTA file is one automaton, or its sequences.
+        group_by: Make one automaton of the items that share this column, "id" or "label".
         like: The `settings` of an earlier dataset, to read this one in the same way.
 
     >>> import pathlib, tempfile
@@ -70,6 +100,13 @@ def read(
     _check_options(path, reading)
     source = source_name(path)
     records = _label(_read_records(path, reading), source, reading)
+    records = in_symbols(
+        records, source, reading, biological=FORMATS[reading.settings["format"]].biological
+    )
+    if (column := reading.option("group_by")) is not None:
+        records = grouped(records, column, source, reading)
+    if any(isinstance(record.item, Lattice) for record in records):
+        records = finish(numbered(records), reading)
     if not records:
         raise RatkernError(f"{source}: every record is bad; the first: {reading.skipped[0]}")
     dataset = _assemble(records, source, reading)
@@ -83,51 +120,72 @@ def _flag(option: str) -> str:
 
 def _check_options(path: PathLike, reading: Reading) -> None:
     given = reading.given
-    sources = [name for name in ("negatives", "labels", "label_from_id") if name in given]
+    for name, (low, high, wording) in _RANGES.items():
+        value = given.get(name, reading.saved.get(name))
+        if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
+            raise RatkernError(f"{_flag(name)} must be a number {wording}, not {quoted(value)}")
+        if name in given:
+            given[name] = float(value)
+    sources: list[str] = [
+        name for name in ("negatives", "labels", "label_from_id") if name in given
+    ]
     if "label_column" in given and "labels" not in given:
         sources.append("label_column")
     if len(sources) > 1:
         raise RatkernError(f"{' and '.join(map(_flag, sources))} each give the labels; use one")
     if [path, given.get("negatives"), given.get("labels"), given.get("words")].count("-") > 1:
         raise RatkernError("standard input can stand for one file only")
+    if "format" in given:
+        given["format"] = format_named(given["format"])
     symbols = reading.setting("symbols", "chars")
     if symbols not in KINDS:
         raise RatkernError(f"symbols must be one of {', '.join(KINDS)}, not {quoted(symbols)}")
 
 
-def _open(path: PathLike, reading: Reading) -> DataFile:
-    return DataFile(source_name(path), read_bytes(path), reading)
-
-
 def _read_records(path: PathLike, reading: Reading) -> list[Record]:
-    asked = reading.option("format")
-    asked = asked and format_named(asked)
     is_folder = path != "-" and Path(path).is_dir()
-    paths = sorted(Path(path).glob("[!.]*")) if is_folder else [path]
     records: list[Record] = []
-    formats: dict[str, PathLike] = {}
-    for each in paths:
-        try:
-            file = _open(each, reading)
-            name = asked or detect_format(file)
-            found = list(FORMATS[name].read(file))
-        except RatkernError as error:
-            if not is_folder:
-                raise
-            reading.reject(str(error))
-            continue
-        if is_folder and len(found) == 1 and found[0].id is None:
-            found = [found[0]._replace(id=file.stem)]
-        formats.setdefault(name, each)
-        records += found
-    if len(formats) > 1:
-        kinds = " and ".join(f"{name} ({Path(each).name})" for name, each in formats.items())
-        raise RatkernError(f"{path}: the folder mixes {kinds}; keep one format in it")
+    if not is_folder:
+        records += _read_file(DataFile(source_name(path), read_bytes(path), reading))
+    else:
+        records += _read_folder(Path(path), reading)
     if not records:
         cause = f"; the first bad one: {reading.skipped[0]}" if reading.skipped else ""
         raise RatkernError(f"{source_name(path)}: it holds no records that can be read{cause}")
-    reading.settings.setdefault("format", next(iter(formats)))
+    reading.settings.setdefault("format", reading.format)
     return records
+
+
+def _read_file(file: DataFile) -> Iterator[Record]:
+    reading = file.reading
+    reading.format = reading.option("format") or detect_format(file)
+    before = len(reading.skipped)
+    for number, record in enumerate(FORMATS[reading.format].read(file), 1):
+        if record.id is None and (skipped := len(reading.skipped) - before):
+            record = record._replace(id=str(number + skipped))
+        yield record
+
+
+def _read_folder(folder: Path, reading: Reading) -> Iterator[Record]:
+    paths = [path for path in sorted(folder.glob("[!.]*")) if path.name != "words.txt"]
+    first: tuple[str, Path] | None = None
+    with progress("Reading", len(paths)) as advance:
+        for path in paths:
+            advance(1)
+            try:
+                file = DataFile(str(path), read_bytes(path), reading, in_folder=True)
+                found = list(_read_file(file))
+            except RatkernError as error:
+                reading.reject(str(error))
+                continue
+            first = first or (reading.format, path)
+            if reading.format != first[0]:
+                reading.reject(f"{path}: it is {reading.format}, but {first[1].name} is {first[0]}")
+                reading.format = first[0]
+            elif len(found) == 1 and found[0].id is None:
+                yield found[0]._replace(id=file.stem)
+            else:
+                yield from found
 
 
 def _label(records: list[Record], source: str, reading: Reading) -> list[Record]:
@@ -137,74 +195,32 @@ def _label(records: list[Record], source: str, reading: Reading) -> list[Record]
         return [
             Record(one.item, one.id, label, one.columns) for label, side in sides for one in side
         ]
-    if (labels := reading.option("labels")) is not None:
-        return join_labels(records, _open(labels, reading), source)
-    if reading.option("label_from_id") or _ids_are_saved_labels(records, reading.saved):
-        return _label_from_id(records, source, reading)
-    bare = [at for at, record in enumerate(records) if record.label is None]
-    if 0 < len(bare) < len(records):
-        message = f"{source}: record {bare[0] + 1} has no label"
-        if reading.saved:
-            warn(f"{message}, so the labels are not used")
-            return [record._replace(label=None) for record in records]
-        for at in bare:
-            reading.reject(f"{source}: record {at + 1} has no label")
-        return [record for record in records if record.label is not None]
-    return records
-
-
-def _ids_are_saved_labels(records: list[Record], saved: Mapping[str, Any]) -> bool:
-    known = saved.get("labels_in_ids")
-    if known is None or records[0].label is not None:
-        return False
-    ids = list({record.id or "" for record in records})
-    if known == "numbers":
-        return is_numeric(ids) and not all(map(str.isdecimal, ids))
-    return set(ids) <= set(known)
-
-
-def _label_from_id(records: list[Record], source: str, reading: Reading) -> list[Record]:
-    if any(record.id is None for record in records):
-        raise RatkernError(f"{source}: --label-from-id needs ids, and these records have none")
-    ids = list(dict.fromkeys(str(record.id) for record in records))
-    if len(ids) == len(records) > 5 and not reading.saved and not is_numeric(ids):
-        raise RatkernError(
-            f"{source}: every id is different ({quoted(ids[0])}, {quoted(ids[1])}, ...), so they "
-            "are not labels; use --labels or --negatives"
-        )
-    measured = is_numeric(ids) and any("." in name for name in ids)
-    many = len(ids) > _MOST_CLASSES_SAVED
-    reading.settings["labels_in_ids"] = "numbers" if measured or many else ids
-    reading.remark("labels from the ids")
-    return [Record(one.item, one.id, one.id, one.columns) for one in records]
+    if (path := reading.option("labels")) is not None:
+        return join_labels(records, DataFile(source_name(path), read_bytes(path), reading), source)
+    return own_labels(records, source, reading)
 
 
 def _assemble(records: list[Record], source: str, reading: Reading) -> Dataset:
-    items = [record.item for record in records]
     ids = [record.id or str(number) for number, record in enumerate(records, 1)]
     labels = None
     if records[0].label is not None:
         labels = tidy_labels([str(record.label) for record in records], source)
-    symbols = reading.setting("symbols")
-    if symbols is None and any(isinstance(item, list) for item in items):
-        symbols = "words"
-    if symbols is None:
-        symbols = infer_symbols(items, biological=FORMATS[reading.settings["format"]].biological)
-    items = convert(items, symbols, ids, source, reading)
     names = dict.fromkeys(name for record in records if record.columns for name in record.columns)
     columns = {name: [(one.columns or {}).get(name, "") for one in records] for name in names}
-    settings = {**reading.settings, "symbols": symbols}
-    return Dataset(items, ids, labels, positive_class(labels), symbols, columns, source, settings)
+    items = [record.item for record in records]
+    settings = reading.settings
+    positive = positive_class(labels)
+    return Dataset(items, ids, labels, positive, settings["symbols"], columns, source, settings)
 
 
 def _report(dataset: Dataset, reading: Reading) -> None:
     name = dataset.settings["format"]
     for option in sorted(reading.given.keys() - reading.consulted - {"skip_bad"}):
-        warn(f"{dataset.source}: {_flag(option)} has no effect on {name} data")
+        warn(f"{dataset.source}: {_flag(option)} has no effect on this {name} data")
     if skipped := reading.skipped:
         warn(f"skipped {len(skipped):,} bad record{'s' * (len(skipped) > 1)}; first: {skipped[0]}")
     parts = [f"{len(dataset):,} record{'s' * (len(dataset) > 1)} ({name}, {dataset.symbols})"]
-    parts += reading.remarks
+    parts += reading.remarks[:_MOST_REMARKS] + ["..."] * (len(reading.remarks) > _MOST_REMARKS)
     counts = Counter(dataset.labels or ())
     if dataset.positive is not None:
         positives = counts.pop(dataset.positive)

@@ -1,13 +1,14 @@
 """What a format's reader is given, and what it yields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ratkern._base.errors import RatkernError
-from ratkern.formats.source import decode, numbered_lines
+from ratkern.formats.source import decode, numbered_lines, source_name
 
 _HEAD_CHARACTERS = 2**18
 _HEAD_LINES = 200
@@ -21,6 +22,10 @@ class Record(NamedTuple):
     columns: Mapping[str, str] | None = None
 
 
+class BadRecord(Exception):
+    """The cause of a fault, raised inside `DataFile.record`, which adds where it is."""
+
+
 @dataclass
 class Reading:
     """One call of `read`: what was asked for, and what has been found so far."""
@@ -31,6 +36,9 @@ class Reading:
     remarks: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     consulted: set[str] = field(default_factory=set)
+    format: str = ""
+    vocabulary: list[str] = field(default_factory=list)
+    labels_of_words: dict[str | None, int] = field(default_factory=dict)
 
     def option(self, name: str, default: Any = None) -> Any:
         """An option that describes this one file, so that a model does not repeat it."""
@@ -44,6 +52,12 @@ class Reading:
             return default
         self.settings[name] = value
         return value
+
+    def format_setting(self, name: str, default: Any = None) -> Any:
+        """A setting whose meaning depends on the format, so that only that format repeats it."""
+        if name in self.given or self.saved.get("format") == self.format:
+            return self.setting(name, default)
+        return default
 
     def remark(self, text: str) -> None:
         """Add something that was inferred to the line that sums up the reading."""
@@ -62,6 +76,7 @@ class DataFile:
     name: str
     content: bytes
     reading: Reading
+    in_folder: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -93,6 +108,28 @@ class DataFile:
 
     def reject(self, where: str, cause: str) -> None:
         self.reading.reject(f"{self.name}: {where}: {cause}")
+
+    @contextmanager
+    def record(self, name: str | None, *, quote: bool = True) -> Iterator[str]:
+        """Reject the record if the block raises `BadRecord`. Yields its place, for messages."""
+        where = self.name
+        if name is not None:
+            where += f": {quoted(name) if quote else name}"
+        try:
+            yield where
+        except BadRecord as error:
+            self.reading.reject(f"{where}: {error}")
+
+    def record_id(self, stated: str | None, *, alone: bool = True) -> str | None:
+        """A file's only record is named after the file if it has no name, or is in a folder."""
+        if alone and (self.in_folder or not stated) and self.name != source_name("-"):
+            return self.stem
+        return stated
+
+
+def numbered(records: list[Record]) -> list[Record]:
+    """Give each record without an id its number, which then survives the loss of others."""
+    return [one if one.id else one._replace(id=str(at)) for at, one in enumerate(records, 1)]
 
 
 def quoted(text: object) -> str:

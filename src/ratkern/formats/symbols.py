@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from ratkern._base.errors import RatkernError, warn
-from ratkern.formats.records import Reading, quoted
+from ratkern.formats.records import Reading, Record, quoted
 
 KINDS = ("dna", "protein", "chars", "words")
 
@@ -60,10 +60,34 @@ def infer_symbols(items: list[str], *, biological: bool) -> str:
     return "protein" if is_protein and (length >= 30 or (mostly_upper and length >= 7)) else "chars"
 
 
-def convert(
-    items: list[Any], symbols: str, ids: list[str], source: str, reading: Reading
+def in_symbols(
+    records: list[Record], source: str, reading: Reading, *, biological: bool
+) -> list[Record]:
+    """Settle the kind of symbols, and put the strings and word lists in that form."""
+    plain = [record for record in records if isinstance(record.item, str | list)]
+    items = [record.item for record in plain]
+    symbols = reading.setting("symbols", reading.settings.get("symbols"))
+    if symbols is None:
+        are_strings = len(plain) == len(records) and all(isinstance(item, str) for item in items)
+        symbols = infer_symbols(items, biological=biological) if are_strings else "words"
+    reading.settings["symbols"] = symbols
+    if symbols != "words" and (long := [word for word in reading.vocabulary if len(word) > 1]):
+        raise RatkernError(
+            f"{source}: it holds words, such as {quoted(long[0])}, where {symbols} are wanted; "
+            "a model for lattices must be trained with --symbols words"
+        )
+    if reading.saved.get("word_ids") and not reading.settings.get("word_ids"):
+        warn(f"{source}: the model knows word ids but not words; train it with --words words.txt")
+    converted = iter(_convert(items, symbols, plain, source, reading))
+    return [
+        Record(next(converted), *record[1:]) if isinstance(record.item, str | list) else record
+        for record in records
+    ]
+
+
+def _convert(
+    items: list[Any], symbols: str, records: list[Record], source: str, reading: Reading
 ) -> list[Any]:
-    """Strings and word lists in the form that `symbols` asks for."""
     if symbols == "words":
         return [item.split() if isinstance(item, str) else item for item in items]
     if any(isinstance(item, list) for item in items):
@@ -76,8 +100,9 @@ def convert(
     for at, sequence in enumerate(sequences):
         if not (sequence.isalpha() and sequence.isascii()):
             if stray := _NOT_RESIDUES.search(items[at]):
+                name = f" ({quoted(records[at].id)})" if records[at].id else ""
                 raise RatkernError(
-                    f"{source}: record {at + 1} ({quoted(ids[at])}): {quoted(stray[0])} is not a "
+                    f"{source}: record {at + 1}{name}: {quoted(stray[0])} is not a "
                     f"letter of {symbols}; for other text use --symbols chars"
                 )
             if "-" in sequence or "." in sequence:

@@ -197,11 +197,11 @@ def _checked_rows(
             yield line, row
 
 
-def table_records(table: Table) -> Iterator[Record]:
+def table_records(table: Table, reserved: Sequence[int | None] = ()) -> Iterator[Record]:
     columns, file = table.columns, table.columns.file
     reading = file.reading
     elsewhere = any(name in reading.given for name in ("labels", "negatives", "label_from_id"))
-    roles = choose_roles(columns, with_labels=not elsewhere)
+    roles = choose_roles(columns, with_labels=not elsewhere, reserved=reserved)
     reading.settings.update({f"{role}_column": columns.names[at] for role, at in roles.items()})
     if not columns.has_header:
         reading.settings["unnamed_columns"] = len(columns.names)

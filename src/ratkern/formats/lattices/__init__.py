@@ -1,0 +1,1 @@
+"""Readers of weighted alternatives: speech lattices, n-best lists and sequence families."""

@@ -1,0 +1,125 @@
+"""Alignments in Stockholm, Clustal, A2M or FASTA, each as one automaton of its family."""
+
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ratkern.formats.fasta import read_fasta
+from ratkern.formats.lattices.building import Arc, Lattice, lattice, union
+from ratkern.formats.records import BadRecord, DataFile, Record, quoted
+from ratkern.formats.symbols import infer_symbols
+
+_GAPS = ".-~*_"
+
+
+def looks_like_stockholm(file: DataFile) -> bool:
+    return any(line.upper().startswith("# STOCKHOLM") for line in file.head[:1])
+
+
+def looks_like_clustal(file: DataFile) -> bool:
+    return any(re.match(r"(CLUSTAL|MUSCLE|PROBCONS)\b.*alignment", line) for line in file.head[:1])
+
+
+def read_stockholm(file: DataFile) -> Iterator[Record]:
+    *blocks, rest = re.split(r"^//[ \t]*$", file.text, flags=re.MULTILINE)
+    for block in blocks:
+        rows: dict[str, list[str]] = {}
+        for line in map(str.strip, block.split("\n")):
+            if line and not line.startswith("#"):
+                name, *parts = line.split()
+                rows.setdefault(name, []).extend(parts)
+        stated = re.search(r"^#=GF[ \t]+ID[ \t]+(\S+)", block, flags=re.MULTILINE)
+        members = [Record("".join(parts), name) for name, parts in rows.items()]
+        family = file.record_id(stated and stated[1], alone=len(blocks) == 1)
+        yield from _family(file, family, members, aligned=True)
+    if rest.strip():
+        file.reject(f"alignment {len(blocks) + 1}", "it is truncated: no '//' ends it")
+
+
+def read_clustal(file: DataFile) -> Iterator[Record]:
+    from Bio import AlignIO
+
+    try:
+        alignment = AlignIO.read(io.StringIO(file.text.lstrip()), "clustal")
+    except (ValueError, AssertionError, IndexError, StopIteration) as error:
+        raise file.error(f"not a whole Clustal alignment: {quoted(error)}") from error
+    members = [Record(str(row.seq), row.id) for row in alignment]
+    return _family(file, file.record_id(None), members, aligned=True)
+
+
+def read_a2m(file: DataFile) -> Iterator[Record]:
+    members = list(read_fasta(file))
+    if len({len(member.item) for member in members}) > 1:
+        members = _pad_insertions(members)
+    return _family(file, file.record_id(None), members, aligned=True)
+
+
+def read_fasta_or_family(file: DataFile) -> Iterator[Record]:
+    """As a family, sequences are an alignment if they have gaps and one length."""
+    if not file.reading.option("family"):
+        return read_fasta(file)
+    members = list(read_fasta(file))
+    rows = [member.item for member in members]
+    gapped = any("-" in row or "." in row for row in rows)
+    return _family(
+        file, file.record_id(None), members, aligned=gapped and len(set(map(len, rows))) == 1
+    )
+
+
+def _pad_insertions(members: list[Record]) -> list[Record]:
+    """A2M may leave out the dots that line up its lower-case insertions."""
+    pieces = [
+        re.findall(r"[a-z]*(?:[^a-z]|$)", member.item.replace(".", "") + "-") for member in members
+    ]
+    if len(set(map(len, pieces))) > 1:
+        return members
+    widths = [max(map(len, column)) for column in zip(*pieces, strict=True)]
+    return [
+        member._replace(item="".join(map(str.rjust, row, widths, "." * len(widths))))
+        for member, row in zip(members, pieces, strict=True)
+    ]
+
+
+def _family(
+    file: DataFile, name: str | None, members: list[Record], *, aligned: bool
+) -> Iterator[Record]:
+    reading = file.reading
+    if not reading.option("family", not reading.saved or "automata" in reading.saved):
+        yield from members
+        return
+    with file.record(name) as where:
+        rows = [member.item.upper() for member in members]
+        if not rows:
+            raise BadRecord("it has no sequences")
+        for member, row in zip(members, rows, strict=True):
+            if not re.fullmatch(f"[A-Z{re.escape(_GAPS)}]+", row):
+                raise BadRecord(f"{quoted(member.id)} is not a sequence of letters and gaps")
+            if aligned and len(row) != len(rows[0]):
+                raise BadRecord(f"{quoted(member.id)} has {len(row)} columns, not {len(rows[0])}")
+        plain = [re.sub("[^A-Z]", "", row) for row in rows]
+        kind = reading.settings.setdefault("symbols", infer_symbols(plain, biological=True))
+        if kind == "dna":
+            rows, plain = ([row.replace("U", "T") for row in form] for form in (rows, plain))
+        reading.remark("each alignment is one family" if aligned else "each file is one family")
+        if aligned:
+            yield Record(_over_columns(file, where, rows), name)
+        else:
+            yield Record(union(reading, where, [(row, 0.0) for row in plain]), name)
+
+
+def _over_columns(file: DataFile, where: str, rows: list[str]) -> Lattice:
+    """A state for each column, with arcs as often as a member steps from there to a residue."""
+    steps: Counter[tuple[int, int, str]] = Counter()
+    visits: Counter[int] = Counter()
+    ends: Counter[int] = Counter()
+    for row in rows:
+        columns = [0, *(at for at, letter in enumerate(row, 1) if letter not in _GAPS)]
+        steps.update((before, at, row[at - 1]) for before, at in pairwise(columns))
+        visits.update(columns)
+        ends[columns[-1]] += 1
+    arcs: list[Arc] = [(*step, math.log(count / visits[step[0]])) for step, count in steps.items()]
+    finals = {state: math.log(count / visits[state]) for state, count in ends.items()}
+    return lattice(file.reading, where, arcs, 0, finals)
