@@ -49,6 +49,7 @@ def dump(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
         }
     if isinstance(model, RationalSVC):
         body["classes"] = [_plain(label) for label in model.classes_]
+        body["multilabel"] = model.multilabel_
         if model._calibration is not None:
             arrays["calibration"] = model._calibration
     return body, arrays
@@ -72,7 +73,8 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Any:
         model.classes_ = np.array([_plain(label) for label in body["classes"]])
         if len(np.unique(model.classes_)) != max(2, len(model.classes_)):
             raise ValueError("the classes are too few, or repeated")
-        outputs = 1 if len(model.classes_) == 2 else len(model.classes_)
+        model.multilabel_ = body.get("multilabel") is True
+        outputs = 1 if len(model.classes_) == 2 and not model.multilabel_ else len(model.classes_)
         model._calibration = None
         if "calibration" in arrays:
             model._calibration = checked_array(arrays["calibration"], "f", (2,), "calibration")

@@ -1,16 +1,17 @@
 """Support vector classification."""
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 
-from ratkern._base.arrays import Array, Floats, Ints
+from ratkern._base.arrays import Array, Bools, Floats, Ints
 from ratkern._base.errors import RatkernError
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.items import Items, ItemsLike
@@ -18,7 +19,11 @@ from ratkern.kernels.parameters import flag
 from ratkern.learn.calibration import fit_calibration, log_probabilities
 from ratkern.learn.folds import stratified_folds
 from ratkern.learn.machine import KernelMachine, column_for
+from ratkern.learn.multilabel import several_labels
 from ratkern.learn.solvers import Problem
+from ratkern.learn.task import Task
+
+LabelsLike = ArrayLike | Sequence[Collection[Any]]
 
 _CALIBRATION_FOLDS = 5
 
@@ -28,6 +33,7 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
 
     It minimises |w|² / 2 + C * (the sum of hinge losses), with a free intercept, as LIBSVM does.
     With more than two classes, each is trained against the rest and the top score wins.
+    Where items have several labels, each label with a positive score is predicted.
 
     Parameters
     ----------
@@ -67,35 +73,61 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         self.probability = probability
         self.n_jobs = n_jobs
 
-    def fit(self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on items X with labels y. `sample_weight` is a factor on each item's C."""
+    def fit(self, X: ItemsLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on items X with labels y. `sample_weight` is a factor on each item's C.
+
+        For multi-label training, y is a 0/1 indicator matrix or has a set of labels for each item.
+        """
         self._fit(X, y, sample_weight)
         return self
 
-    def _fit(
-        self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None, folds: int = 0
-    ) -> Floats | None:
-        """Train and, given `folds`, return held-out scores that reuse the same kernel values."""
-        items = Items.of(X)
-        kernel, costs = self._kernel_for(X, items), self._costs(items, sample_weight)
-        labels, classes = _classes_of(items, column_for(items, y, "y"))
+    def _task(self, items: Items, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Task:
+        costs = self._costs(items, sample_weight)
+        if (several := several_labels(y)) is not None:
+            return self._multilabel_task(items, *several, costs)
+        labels, classes = _classes_of(items, column_for(items, cast(ArrayLike, y), "y"))
         signs = np.where(classes[:, None] == np.arange(len(labels)), 1.0, -1.0)
         weighted = costs * self._class_weights(labels, classes)[classes]
         if len(np.unique(classes[weighted > 0])) < 2:
             raise RatkernError("the weights leave fewer than two classes to train on")
-        problem = Problem(signs[:, 1:] if len(labels) == 2 else signs, weighted)
-        splits = stratified_folds(classes, folds) if folds else []
-        for_calibration = []
-        if flag(self, "probability"):
-            count = min(_CALIBRATION_FOLDS, max(2, np.bincount(classes).max()))
-            for_calibration = splits or stratified_folds(classes, count)
+        return Task(Problem(signs[:, 1:] if len(labels) == 2 else signs, weighted), classes, labels)
 
-        rounds = 1 + len(splits or for_calibration)
-        solver = self._solver(kernel, items, rounds * problem.targets.shape[1])
+    def _multilabel_task(self, items: Items, labels: Array, held: Bools, costs: Floats) -> Task:
+        if len(held) != len(items):
+            raise RatkernError(f"y has labels for {len(held):,} items, but X has {len(items):,}")
+        if len(labels) < 2:
+            raise RatkernError(f"multi-label training needs two labels or more, not {len(labels)}")
+        if self.class_weight is not None:
+            raise RatkernError("class weights need one label for each item, and these have several")
+        # An item's stratum is its rarest label, which a fold could most easily lack.
+        rarest = np.where(held, held.sum(axis=0), np.inf).argmin(axis=1)
+        strata = np.where(held.any(axis=1), rarest + 1, 0)
+        return Task(Problem(np.where(held, 1.0, -1.0), costs), strata, labels, multilabel=True)
+
+    def _fit(
+        self,
+        X: ItemsLike,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        folds: int = 0,
+        groups: Ints | None = None,
+    ) -> Floats | None:
+        """Train and, given `folds`, return held-out scores that reuse the same kernel values."""
+        items = Items.of(X)
+        kernel, task = self._kernel_for(X, items), self._task(items, y, sample_weight)
+        problem, count = task.problem, folds
+        if flag(self, "probability") and not folds:
+            count = min(_CALIBRATION_FOLDS, len(items) if groups is None else len(set(groups)))
+        splits = stratified_folds(task.strata, count, groups) if count else []
+
+        solver = self._solver(kernel, items, (1 + count) * problem.targets.shape[1])
         self._keep(X, items, kernel, solver.solve(problem))
-        self.classes_ = labels
-        held_out = solver.out_of_fold(problem, splits or for_calibration)
-        self._calibration = fit_calibration(held_out, classes, costs) if for_calibration else None
+        assert task.labels is not None
+        self.classes_, self.multilabel_ = task.labels, task.multilabel
+        held_out = solver.out_of_fold(problem, splits)
+        self._calibration = None
+        if self.probability:
+            self._calibration = _calibrated(held_out, task, self._costs(items, sample_weight))
         return _as_decisions(held_out) if folds else None
 
     def _class_weights(self, labels: Array, classes: Ints) -> Floats:
@@ -116,12 +148,25 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         )
 
     def decision_function(self, X: ItemsLike) -> Floats:
-        """With two classes one score each, positive for `classes_[1]`; otherwise one per class."""
+        """One score per class; of just two that exclude each other, that of `classes_[1]`."""
         return _as_decisions(self._scores(X))
 
     def predict(self, X: ItemsLike) -> Array:
-        winners = winning_classes(self.decision_function(X))
-        return self.classes_[winners]
+        """Each item's label or, after multi-label training, a 0/1 column for each of `classes_`."""
+        decisions = self.decision_function(X)
+        if self.multilabel_:
+            return (decisions > 0).astype(np.int64)
+        return self.classes_[winning_classes(decisions)]
+
+    def score(self, X: ItemsLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of items whose label, or whole set of labels, is predicted rightly."""
+        predicted = self.predict(X)
+        if self.multilabel_ and (several := several_labels(y)) is not None:
+            truth = [set(several[0][row].tolist()) for row in several[1]]
+            guesses = [set(self.classes_[row > 0].tolist()) for row in predicted]
+            right = [guess == labels for guess, labels in zip(guesses, truth, strict=True)]
+            return float(np.average(right, weights=sample_weight))
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: ItemsLike) -> Floats:
@@ -131,7 +176,18 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
     def _probabilities(self, scores: Floats) -> Floats:
         if self._calibration is None:
             raise RatkernError("this model was fitted without probability=True")
+        if self.multilabel_:
+            each = log_probabilities(scores.reshape(-1, 1), self._calibration)
+            return np.exp(each[:, 1]).reshape(scores.shape)
         return np.exp(log_probabilities(scores, self._calibration))
+
+
+def _calibrated(held_out: Floats, task: Task, weights: Floats) -> Floats:
+    if not task.multilabel:
+        return fit_calibration(held_out, task.strata, weights)
+    # Each label of each item is one two-class example, so a rare label borrows from the others.
+    present = (task.problem.targets > 0).ravel().astype(np.intp)
+    return fit_calibration(held_out.reshape(-1, 1), present, np.repeat(weights, held_out.shape[1]))
 
 
 def _as_decisions(scores: Floats) -> Floats:

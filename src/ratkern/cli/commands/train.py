@@ -34,6 +34,12 @@ def train(
     probability: Annotated[
         bool, typer.Option("--probability", help="Calibrate probabilities.")
     ] = False,
+    multilabel: Annotated[
+        bool, typer.Option("--multilabel", help="Split each label cell on , ; or |")
+    ] = False,
+    regression: Annotated[
+        bool, typer.Option("--regression", help="The labels are numbers to predict.")
+    ] = False,
     normalize: Annotated[bool, typer.Option(help="Cosine-normalise the kernel.")] = True,
     jobs: Jobs = None,
 ) -> None:
@@ -41,11 +47,12 @@ def train(
     from ratkern.cli.models import labels_of, predictions_of
     from ratkern.formats.output import require_writable
     from ratkern.formats.spec import parse_kernel
+    from ratkern.learn.multilabel import split_labels
     from ratkern.learn.predictions import measure
     from ratkern.report.tables import print_figures
 
     require_writable(model, inputs=[data, *reading.values()])
-    machine = rk.RationalSVC(
+    machine: Any = rk.RationalSVC(
         None if kernel is None else parse_kernel(kernel),
         cost,
         normalize=normalize,
@@ -53,14 +60,16 @@ def train(
         probability=probability,
         n_jobs=jobs,
     )
+    if regression:
+        machine = rk.RationalSVR(machine.kernel, cost, normalize=normalize, n_jobs=jobs)
     dataset = rk.read(data, **reading)
     labels = labels_of(dataset)
     with about(dataset.source):
-        held_out = machine._fit(dataset, labels, folds=cv or 0)
+        held_out = machine._fit(
+            dataset, split_labels(labels) if multilabel else labels, folds=cv or 0
+        )
     rk.save(machine, model)
-    note(
-        f"Wrote {model}: {len(machine.support_):,} support items, {len(machine.classes_):,} classes"
-    )
+    note(f"Wrote {model}: {len(machine.support_):,} support items")
     if held_out is not None:
         print_figures(
             f"{cv}-fold cross-validation", measure(predictions_of(machine, held_out), labels)
