@@ -1,0 +1,33 @@
+"""A limit on constructions that can grow exponentially."""
+
+from numbers import Integral
+
+from ratkern._base.errors import RatkernError
+
+DEFAULT_BUDGET = 100_000
+
+
+class BudgetError(RatkernError):
+    """A construction was stopped because it outgrew its `budget`."""
+
+
+class Budget:
+    """Counts states, strings or steps of a search, and stops the work at the limit."""
+
+    def __init__(self, limit: int, task: str) -> None:
+        if isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1:
+            raise RatkernError(f"the budget must be a positive whole number, not {limit!r:.40}")
+        self.limit, self._task, self._spent = int(limit), task, 0.0
+
+    def require(self, size: float, unit: str = "states") -> None:
+        """Check the size of one thing."""
+        if size > self.limit:
+            raise BudgetError(
+                f"{self._task} takes more than {self.limit:,} {unit}; "
+                "raise the budget (--budget on the command line)"
+            )
+
+    def spend(self, steps: float) -> None:
+        """Add to a running total."""
+        self._spent += steps
+        self.require(self._spent, "steps")
