@@ -4,11 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import ratkern as rk
-from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
 from ratkern.formats.dataset import Dataset
-from ratkern.formats.labels import positive_class
-from ratkern.learn.predictions import Predictions
+from ratkern.learn.predictions import predictions_of as predictions_of
 
 
 def labels_of(data: Dataset) -> list[str]:
@@ -22,13 +20,8 @@ def labels_of(data: Dataset) -> list[str]:
 
 def open_model(path: Path, jobs: int | None) -> Any:
     model = rk.load(path)
-    if not hasattr(model, "decision_function"):
-        raise RatkernError(f"{path}: a {type(model).__name__} is not a classifier")
+    if not hasattr(model, "predict"):
+        raise RatkernError(f"{path}: a {type(model).__name__} makes no predictions")
     if hasattr(model, "n_jobs"):
         model.n_jobs = jobs
     return model
-
-
-def predictions_of(model: Any, decisions: Floats) -> Predictions:
-    classes = [str(label) for label in model.classes_]
-    return Predictions(classes, decisions, positive_class(classes))

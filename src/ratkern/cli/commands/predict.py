@@ -7,6 +7,7 @@ import typer
 import ratkern as rk
 from ratkern.cli.data_options import with_data_options
 from ratkern.cli.options import Data, Jobs, ModelFile
+from ratkern.cli.rejection_options import RejectBelow, RejectRate
 
 
 def register(app: typer.Typer) -> None:
@@ -14,18 +15,19 @@ def register(app: typer.Typer) -> None:
 
 
 @with_data_options
-def predict(model: ModelFile, data: Data, reading: dict[str, Any], jobs: Jobs = None) -> None:
+def predict(
+    model: ModelFile,
+    data: Data,
+    reading: dict[str, Any],
+    reject_below: RejectBelow = None,
+    reject_rate: RejectRate = None,
+    jobs: Jobs = None,
+) -> None:
     """Print each record's id, predicted label and score, as TSV."""
-    from ratkern.cli.models import open_model, predictions_of
-    from ratkern.report.tables import print_tsv
+    from ratkern.cli.models import open_model
+    from ratkern.learn.rejection import Rejection
+    from ratkern.report.tables import print_predictions
 
-    machine = open_model(model, jobs)
-    dataset = rk.read(data, **reading, like=machine.reading_)
-    predictions = predictions_of(machine, machine.decision_function(dataset))
-    columns = {"id": dataset.ids, "label": predictions.labels, "score": predictions.scores.tolist()}
-    if getattr(machine, "probability", False):
-        chances = machine._probabilities(predictions.decisions.reshape(len(dataset), -1))
-        if predictions.positive is not None:
-            chances = chances[:, [predictions.classes.index(predictions.positive)]]
-        columns["probability"] = chances.max(axis=1).tolist()
-    print_tsv(list(columns), zip(*columns.values(), strict=True))
+    rejection, machine = Rejection(reject_below, reject_rate), open_model(model, jobs)
+    rejection.require_classifier(machine)
+    print_predictions(machine, rk.read(data, **reading, like=machine.reading_), rejection)

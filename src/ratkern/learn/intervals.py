@@ -1,0 +1,89 @@
+"""Figures between 0 and 1, each with a 95% confidence interval.
+
+A figure's variance is the sum of the squared influences of the items (the infinitesimal jackknife;
+for the AUC it is DeLong's). The interval is Wilson's for a proportion with that variance. So it
+stays within 0 and 1, is exactly Wilson's for a proportion, and has a width even at a perfect score.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ratkern._base.arrays import Array, Bools, Floats
+
+_Z = 1.959963984540054
+_IMAGINED_ERRORS = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`influence[i]` is the derivative of `value` by the weight of item i.
+
+    Near a perfect score too few items have any influence to show the variance. The figure is then
+    trusted as far as a proportion of `trials` items.
+    """
+
+    value: float
+    influence: Floats
+    trials: float
+
+    @property
+    def interval(self) -> list[float]:
+        value, prior = self.value, _IMAGINED_ERRORS / self.trials
+        spread, variance = value * (1 - value), float(np.square(self.influence).sum())
+        pull = _Z**2 * (variance + prior / self.trials) / (spread + prior)
+        centre = (value + pull / 2) / (1 + pull)
+        half = float(np.sqrt(pull * max(spread, 0) + pull**2 / 4)) / (1 + pull)
+        return [min(value, max(0.0, centre - half)), max(value, min(1.0, centre + half))]
+
+
+def ratio(hits: Array, chances: Array) -> Estimate | None:
+    """The sum of `hits` over the sum of `chances`, both given item by item."""
+    total = float(chances.sum())
+    if not total:
+        return None
+    value = float(hits.sum()) / total
+    return Estimate(value, (hits - value * chances) / total, total)
+
+
+def proportion(hits: Bools) -> Estimate | None:
+    return ratio(hits, np.ones(len(hits)))
+
+
+def mean(estimates: Iterable[Estimate | None]) -> Estimate | None:
+    """The plain mean of those that are defined."""
+    if not (defined := [each for each in estimates if each is not None]):
+        return None
+    influence = np.mean([each.influence for each in defined], axis=0)
+    trials = len(defined) ** 2 / sum(1 / each.trials for each in defined)
+    return Estimate(float(np.mean([each.value for each in defined])), influence, trials)
+
+
+def ranking(truth: Bools, scores: Floats) -> tuple[Estimate | None, Estimate | None]:
+    """The area under the ROC curve and the average precision, if both kinds of item occur."""
+    positives, negatives = int(truth.sum()), int((~truth).sum())
+    if not positives or not negatives:
+        return None, None
+    # Items with the same score share a level, and level 0 is the highest.
+    _, level, size = np.unique(-scores, return_inverse=True, return_counts=True)
+    hits = np.bincount(level, truth)
+    found, taken = np.cumsum(hits), np.cumsum(size)
+
+    positives_above = (found - hits / 2) / positives
+    negatives_below = 1 - (taken - found - (size - hits) / 2) / negatives
+    area = float((hits * negatives_below).sum()) / positives
+    on_area = np.where(
+        truth,
+        (negatives_below[level] - area) / positives,
+        (positives_above[level] - area) / negatives,
+    )
+
+    precision = found / taken
+    average = float((hits * precision).sum()) / positives
+    raises, lowers = (np.cumsum((hits * each / taken)[::-1])[::-1] for each in (1, precision))
+    on_average = (truth * (precision - average + raises)[level] - lowers[level]) / positives
+
+    # Hanley and McNeil's variance makes an AUC worth 3 to 4 times this many trials.
+    pairs = positives * negatives / len(truth)
+    return Estimate(area, on_area, 3 * pairs), Estimate(average, on_average, 2 * positives)

@@ -1,0 +1,76 @@
+"""Which of a model's classes a label means, and which of two is the positive one."""
+
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from decimal import Decimal, InvalidOperation
+
+from ratkern._base.errors import RatkernError, warn
+
+_POSITIVE = {"1", "+1", "1.0", "true", "+"}
+_NEGATIVE = {"0", "-1", "0.0", "-1.0", "false", "-"}
+
+
+def positive_class(labels: Sequence[str] | None) -> str | None:
+    """Of exactly two classes: 1, true or +, and otherwise the one that sorts last.
+
+    >>> positive_class(["1", "2"]), positive_class(["spam", "ham"])
+    ('1', 'spam')
+    """
+    classes = set(labels or ())
+    if len(classes) != 2:
+        return None
+    return max(classes, key=lambda label: (label.casefold() in _POSITIVE, label))
+
+
+def _meaning(label: str) -> Hashable:
+    """The same for labels that differ in case, spacing, or the way a number is written."""
+    plain = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    try:
+        number = Decimal(plain.replace(",", "."))
+    except InvalidOperation:
+        return plain
+    return number if number.is_finite() and "_" not in plain else plain
+
+
+def _side(label: str) -> Hashable:
+    plain = label.strip().casefold()
+    return True if plain in _POSITIVE else False if plain in _NEGATIVE else label
+
+
+def _respelt(
+    labels: list[str], classes: Sequence[str], key: Callable[[str], Hashable]
+) -> dict[str, str]:
+    twins: dict[Hashable, list[str]] = {}
+    for name in classes:
+        twins.setdefault(key(name), []).append(name)
+    return {label: found[0] for label in labels if len(found := twins.get(key(label), [])) == 1}
+
+
+def match_labels(labels: Iterable[str], classes: Sequence[str]) -> dict[str, int]:
+    """The class of each label, or `len(classes)` for a label that is none of them."""
+    distinct = sorted(set(labels))
+    column = {name: at for at, name in enumerate(classes)}
+    strangers = [label for label in distinct if label not in column]
+    respelt = _respelt(strangers, classes, _meaning)
+    if len(classes) == 2 and len(distinct) <= 2:
+        respelt = _respelt(strangers, classes, _side) | respelt
+    if respelt:
+        pairs = [f"{label!r:.60} as {name!r:.60}" for label, name in respelt.items()]
+        more = f" and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
+        warn(f"the model spells its classes differently; counting {', '.join(pairs[:3])}{more}")
+    if unknown := [label for label in strangers if label not in respelt]:
+        found = f"labels such as {unknown[0]!r:.60} are not among the model's classes"
+        if len(unknown) == len(distinct):
+            raise RatkernError(f"{found} ({', '.join(classes[:5]):.200})")
+        warn(f"{found}, and count as errors")
+    return {label: column.get(respelt.get(label, label), len(classes)) for label in distinct}
+
+
+def class_named(label: object, classes: Sequence[str]) -> int:
+    """The class that a user asked for."""
+    name = str(label)
+    name = name if name in classes else _respelt([name], classes, _meaning).get(name, name)
+    if name not in classes:
+        known = ", ".join(classes[:5]) + ", ..." * (len(classes) > 5)
+        raise RatkernError(f"the model has no class {name!r:.60}; it has {known or 'none':.200}")
+    return classes.index(name)
