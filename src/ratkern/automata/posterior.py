@@ -8,6 +8,7 @@ import numpy as np
 from ratkern._base.arrays import Bools, Floats, Ints
 from ratkern._base.errors import RatkernError
 from ratkern._base.jit import compiled, inlined
+from ratkern.automata.distance import shortest_distance
 from ratkern.automata.machine import Automaton
 from ratkern.automata.symbols import Symbols
 
@@ -120,8 +121,6 @@ def _sums(sources: Ints, targets: Ints, scores: Floats, ends: Floats, best: bool
     sums, done = _sweep(sources, targets, scores, ends, best)
     if done:
         return sums
-    from ratkern.automata.distance import shortest_distance
-
     costs = Automaton.from_arrays(
         symbols=(),
         sources=sources,
@@ -132,7 +131,7 @@ def _sums(sources: Ints, targets: Ints, scores: Floats, ends: Floats, best: bool
         final=-ends,
         semiring="tropical" if best else "log",
     )
-    return -shortest_distance(costs, reverse=True)
+    return -shortest_distance(costs, to_final=True)
 
 
 def _push(paths: Paths, ahead: Floats) -> tuple[Floats, Floats, Floats, float]:

@@ -20,7 +20,7 @@ NAMES = {
     ],
 }
 TRUTH_VALUES = {"0", "1", "-1", "+1", "true", "false", "+", "-", "yes", "no"}
-NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+NUMBER = re.compile(r"[+−-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _CLEARLY_LONGER = 2
 
 
@@ -78,11 +78,13 @@ class Columns:
             return f"the table has {len(self.names)} columns and no header"
         return "the columns are " + ", ".join(map(quoted, self.names[:12]))
 
+    def holds_truth_values(self, at: int) -> bool:
+        return {value.casefold() for value in self.values[at]} <= TRUTH_VALUES
+
     def repeats(self, at: int) -> bool:
         """Whether the column has the few, repeated values of class labels."""
         values = self.values[at]
-        distinct = {value.casefold() for value in values}
-        return distinct <= TRUTH_VALUES or len(distinct) <= 0.7 * len(values)
+        return self.holds_truth_values(at) or len(set(values)) <= 0.7 * len(values)
 
     def counts_rows(self, at: int) -> bool:
         values = self.values[at]
@@ -105,10 +107,10 @@ def choose_roles(
         return [at for at in range(len(columns.names)) if at not in (*roles.values(), *reserved)]
 
     for role in ("text", "label", "id"):
-        # A column called "name" is the text if nothing else can be.
-        spare = "text" in roles or len(free()) > 1
-        if role not in roles and spare and (at := columns.named(role, free())) is not None:
+        if role not in roles and (at := columns.named(role, free())) is not None:
             roles[role] = at
+    if "text" not in roles and not free() and columns.find("name") == roles.get("id", -1):
+        roles["text"] = roles.pop("id")  # Nothing else can be the text, so names are the data.
     if "text" not in roles:
         roles["text"] = _text_column(columns, free(), labelled="label" in roles)
     others = [at for at in free() if any(columns.values[at])]
@@ -118,10 +120,14 @@ def choose_roles(
             roles["id"] = ids[0]
         others = [at for at in others if at not in ids]
     new_names = columns.has_header and bool(columns.file.reading.saved)
-    if with_labels and "label" not in roles and others and not new_names:
+    if with_labels and "label" not in roles and others and not new_names and not reserved:
+        others = [at for at in others if len(set(columns.values[at])) > 1] or others
+        others = [at for at in others if columns.holds_truth_values(at)] or others
+        # A column of occasional notes is not one of labels.
+        others = [at for at in others if 2 * columns.values[at].count("") < len(columns.values[at])]
         if len(others) == 1:
             roles["label"] = others[0]
-        else:
+        elif others:
             columns.file.reading.remark("several columns could be labels (use --label-column)")
     return {role: roles[role] for role in wanted if role in roles}
 
@@ -144,7 +150,7 @@ def _text_column(columns: Columns, free: list[int], *, labelled: bool) -> int:
     values = columns.values
     if not free:
         raise columns.file.error(f"no column is left for the text; {columns.listing()}")
-    drop([at for at in free if {value.casefold() for value in values[at]} <= TRUTH_VALUES])
+    drop([at for at in free if columns.holds_truth_values(at)])
     drop([at for at in free if columns.counts_rows(at)])
     drop([at for at in free if not any(values[at])])
     drop([at for at in free if is_numeric(values[at])])

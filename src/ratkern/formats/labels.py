@@ -1,6 +1,7 @@
 """Labels: from a file of their own, tidied, and which of two is the positive one."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ratkern.formats.table import Table, open_table
 
 _POSITIVE = {"1", "+1", "1.0", "true", "+"}
 _MOST_CLASSES_SAVED = 1000
+_FEW_CLASSES = 10
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -32,6 +34,8 @@ def positive_class(labels: Sequence[str] | None) -> str | None:
 def tidy_labels(labels: list[str], source: str) -> list[str]:
     """Turn decimal commas into points, and warn of labels that are nearly the same."""
     distinct = list(dict.fromkeys(labels))
+    if any("−" in label for label in distinct) and is_numeric(distinct):
+        return tidy_labels([label.replace("−", "-") for label in labels], source)
     with_comma = [label for label in distinct if "," in label]
     if with_comma and is_numeric(distinct):
         if not all(map(_THOUSANDS.fullmatch, with_comma)):
@@ -42,11 +46,14 @@ def tidy_labels(labels: list[str], source: str) -> list[str]:
         )
     seen: dict[str, str] = {}
     for label in distinct:
-        twin = seen.setdefault("".join(label.casefold().split()), label)
+        plain = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+        if len(distinct) <= _FEW_CLASSES:
+            plain = re.sub(r"\.0*$", "", plain)
+        twin = seen.setdefault(plain, label)
         if twin != label:
             warn(
-                f"{source}: labels {quoted(twin)} and {quoted(label)} differ only in case or "
-                "spacing, and count as two classes"
+                f"{source}: labels {quoted(twin)} and {quoted(label)} differ only in case, "
+                "spacing or form, and count as two classes"
             )
             break
     return labels
@@ -157,6 +164,8 @@ def _id_column(
 ) -> int | None:
     every = range(len(columns.names))
     if len(every) == 1:
+        if columns.has_header and columns.named("id", every) is not None:
+            raise columns.file.error("it has ids but no column of labels")
         return None
     reading = columns.file.reading
     asked = columns.given("id") if "id_column" not in reading.settings else None
@@ -164,7 +173,8 @@ def _id_column(
     wanted = set(ids)
     shared = [len(wanted.intersection(str(row[at]) for _, row in rows)) for at in every]
     best = named if named is not None and shared[named] else shared.index(max(shared))
-    if best == named or shared[best] > (len(wanted) / 2 if unnamed else 0):
+    # Record numbers may match a few numeric labels by chance.
+    if shared[best] > (len(wanted) / 2 if unnamed and best != named else 0):
         return best
     if unnamed and named is None and columns.has_header:
         return None

@@ -121,11 +121,11 @@ def _flag(option: str) -> str:
 def _check_options(path: PathLike, reading: Reading) -> None:
     given = reading.given
     for name, (low, high, wording) in _RANGES.items():
-        value = given.get(name, reading.saved.get(name))
+        value: Any = given.get(name, reading.saved.get(name))
         if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
             raise RatkernError(f"{_flag(name)} must be a number {wording}, not {quoted(value)}")
         if name in given:
-            given[name] = float(value)
+            given[name] = float(given[name])
     sources: list[str] = [
         name for name in ("negatives", "labels", "label_from_id") if name in given
     ]

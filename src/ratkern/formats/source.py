@@ -82,7 +82,9 @@ def decode(content: bytes, name: str) -> str:
     if "\0" in text:
         match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
         if match is None or "\0" in (text := str(match)):
-            raise RatkernError(f"{name}: this is a binary file, not text")
+            raise RatkernError(
+                f"{name}: this is a binary file, not text; if it is text, save it as UTF-8"
+            )
         if not match.encoding.startswith("utf"):
             warn(f"{name}: not UTF-8, so read as {match.encoding}; save it as UTF-8 to be sure")
     if "\r" in text:

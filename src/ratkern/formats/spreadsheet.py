@@ -16,7 +16,7 @@ def is_spreadsheet(file: DataFile) -> bool:
 
 
 def spreadsheet_rows(file: DataFile) -> Iterator[Row]:
-    """The rows of the first sheet that has any."""
+    """The rows of the longest sheet."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -28,7 +28,7 @@ def spreadsheet_rows(file: DataFile) -> Iterator[Row]:
                 raise file.error("the workbook is too large once decompressed; save it as CSV")
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
-        sheet = next((sheet for sheet in sheets if sheet.start is not None), None)
+        sheet = max(sheets, key=lambda sheet: sheet.height, default=None)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise file.error(
             "not a readable workbook; if it is a zip archive, unpack it first"

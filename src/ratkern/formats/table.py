@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from ratkern._base.errors import warn
 from ratkern.formats.columns import (
     NAMES,
     NUMBER,
@@ -69,7 +70,8 @@ def looks_like_table(file: DataFile) -> bool:
     # Sentences have commas too, so ask for a column that could be labels.
     return (len(rows) > 1 and any(map(is_name, rows[0]))) or any(
         set(map(str.casefold, values)) <= TRUTH_VALUES
-        or (len(rows) > 3 and (len(set(values[1:])) <= len(rows) / 2 or is_numeric(values[1:])))
+        or (len(rows) > 1 and is_numeric(values[1:]))
+        or (len(rows) > 3 and len(set(values[1:])) <= len(rows) / 2)
         for values in zip(*rows, strict=True)
     )
 
@@ -151,7 +153,8 @@ def _is_header(file: DataFile, rows: list[list[str]]) -> bool:
         return False
     if any(NUMBER.fullmatch(cell) or cell.casefold() in TRUTH_VALUES for cell in first):
         return False
-    columns = list(zip(first, zip(*rest, strict=True), strict=True))
+    every = zip(first, zip(*rest, strict=True), strict=True)
+    columns = [(cell, values) for cell, values in every if any(values)]
     if any(cell in values for cell, values in columns):
         return False
     if any(_stands_apart(cell, values) for cell, values in columns):
@@ -188,6 +191,7 @@ def _stands_apart(cell: str, below: Sequence[str]) -> bool:
 def _checked_rows(
     file: DataFile, rows: Iterator[Row], width: int, header: list[str] | None
 ) -> Iterator[Row]:
+    line, row = 0, [""]
     for line, row in rows:
         if len(row) < width or any(row[width:]):
             cause = f"it has {len(row)} cell{'s' * (len(row) > 1)} where the table has {width}"
@@ -195,6 +199,8 @@ def _checked_rows(
             file.reject(f"line {line}", cause + advice * (len(row) > width))
         elif row != header:  # Joined files repeat it.
             yield line, row
+    if row[0].casefold() in ("total", "grand total") and is_numeric(list(filter(None, row[1:]))):
+        warn(f"{file.name}: line {line} is read as a record; remove it if it is a total")
 
 
 def table_records(table: Table, reserved: Sequence[int | None] = ()) -> Iterator[Record]:
