@@ -1,0 +1,94 @@
+"""Lane loops over the local alignments of two sequences: their total weight, or the best one.
+
+With s the weight of the two symbols, o that of opening a gap and e that of extending it,
+
+    M[i, j] = s * (1 + M[i-1, j-1] + X[i-1, j-1] + Y[i-1, j-1])
+    X[i, j] = o * M[i-1, j] + e * X[i-1, j]
+    Y[i, j] = o * (M[i, j-1] + X[i, j-1]) + e * Y[i, j-1]
+
+and the result is 1 plus every M. For the best alignment, read + as min and * as +.
+"""
+
+import math
+
+import numpy as np
+
+from ratkern._base.arrays import Array, Floats, Ints
+from ratkern._base.jit import compiled, inlined
+from ratkern.compute.lane_rings import (
+    CHEAPEST,
+    PLAIN,
+    WIDE,
+    get,
+    one,
+    plus,
+    put,
+    rows_per_cell,
+    times,
+    zero,
+)
+from ratkern.compute.lanes import LaneLoop
+from ratkern.compute.profiles import Table, Tables, block_for, new_profile, packed
+from ratkern.compute.vectors import FLOAT_LANES, aligned_zeros, load, splat, store
+
+
+def total_loop(weights: Table, opening: float, extending: float) -> LaneLoop:
+    parameters = packed([weights], 0.0), float(opening), float(extending)
+    return LaneLoop(_total, parameters, wide_loop=_wide_total)
+
+
+def cheapest_loop(costs: Table, opening: float, extending: float) -> LaneLoop:
+    return LaneLoop(_cheapest, (packed([costs], math.inf), float(opening), float(extending)))
+
+
+@inlined
+def _sweep(
+    ring: int, x: Array, starts: Ints, lengths: Ints, y: Floats,
+    tables: Tables, opening: float, extending: float,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    values, steps = np.empty((len(starts), FLOAT_LANES)), np.empty((len(starts), FLOAT_LANES))
+    profile, span, held, scratch = new_profile(tables, y)
+    # Column j keeps 1 + M + X + Y of the row above, and X of this row.
+    cells = aligned_zeros(2 * len(y) * rows_per_cell(ring), FLOAT_LANES, np.float64)
+    opened, extended = splat(opening), splat(extending)
+    for row in range(len(starts)):
+        for j in range(len(y)):
+            put(ring, cells, 2 * j, one(ring))
+            put(ring, cells, 2 * j + 1, zero(ring))
+        total = one(ring)
+        for i in range(starts[row], starts[row] + lengths[row]):
+            block = block_for(tables, x, i, y, profile, span, held, scratch)
+            corner, across = one(ring), zero(ring)
+            for j in range(len(y)):
+                aligned = times(ring, corner, load(profile, block + j))
+                corner, down = get(ring, cells, 2 * j), get(ring, cells, 2 * j + 1)
+                total = plus(ring, total, aligned)
+                either = plus(ring, aligned, down)
+                down = plus(ring, times(ring, down, extended), times(ring, aligned, opened))
+                put(ring, cells, 2 * j, plus(ring, plus(ring, either, one(ring)), across))
+                put(ring, cells, 2 * j + 1, down)
+                across = plus(ring, times(ring, across, extended), times(ring, either, opened))
+        store(values, row, total[0])
+        store(steps, row, total[1])
+    return values, steps
+
+
+@compiled
+def _total(
+    x: Array, starts: Ints, lengths: Ints, y: Floats, tables: Tables, o: float, e: float
+) -> Floats:
+    return _sweep(PLAIN, x, starts, lengths, y, tables, o, e)[0]
+
+
+@compiled
+def _cheapest(
+    x: Array, starts: Ints, lengths: Ints, y: Floats, tables: Tables, o: float, e: float
+) -> Floats:
+    return _sweep(CHEAPEST, x, starts, lengths, y, tables, o, e)[0]
+
+
+@compiled
+def _wide_total(
+    x: Array, starts: Ints, lengths: Ints, y: Floats, tables: Tables, o: float, e: float
+) -> tuple[Floats, Floats]:
+    return _sweep(WIDE, x, starts, lengths, y, tables, o, e)
