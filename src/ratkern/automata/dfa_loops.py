@@ -49,7 +49,7 @@ def reachable_pairs(left: Ints, right: Ints, room: int) -> tuple[int, Ints, Ints
 
 @compiled
 def equivalence_classes(accepting: Bools, width: int, starts: Ints, before: Ints) -> Ints:
-    """Hopcroft's algorithm. `before[starts[k]:starts[k + 1]]` lead to state k // width on k % width.
+    """Hopcroft's algorithm. `before[starts[k]:starts[k + 1]]` reach k // width on k % width.
 
     Block b is `members[first[b]:end[b]]`. A split makes the smaller part the new block, and
     blocks serve as splitters in order of birth, so a state serves O(log n) times.

@@ -1,0 +1,179 @@
+"""`ratkern fst`."""
+
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ratkern._base.errors import RatkernError
+from ratkern._base.text import printable
+
+if TYPE_CHECKING:
+    from ratkern.automata.machine import Transducer
+
+Reading = dict[str, Any]
+File = Annotated[str, typer.Argument(metavar="FILE", help="AT&T text, .fst or .far; - for stdin.")]
+Output = Annotated[
+    str, typer.Option(metavar="FILE", help="A .att, .txt, .fst, .far, .dot or .svg file.")
+]
+WriteWords = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Write the result's symbol table here.")
+]
+
+
+def _text(metavar: str, purpose: str) -> Any:
+    return Annotated[str | None, typer.Option(metavar=metavar, help=purpose)]
+
+
+_READING = {
+    "semiring": _text("NAME", "What the weights mean: real, log, tropical or boolean."),
+    "acceptor": Annotated[
+        bool | None,
+        typer.Option("--acceptor/--transducer", help="Whether arcs have one label or two."),
+    ],
+    "epsilon": _text("LABEL", "How ε is spelt, if not <eps>."),
+    "words": _text("FILE", "The symbol table."),
+    "output_words": _text("FILE", "The symbol table of the output side, if it differs."),
+    "key": _text("KEY", "Which machine of a .far archive."),
+}
+
+
+def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show the shared options in place of the parameter `reading`, which collects them."""
+
+    @functools.wraps(command)
+    def wrapper(**given: Any) -> None:
+        command(reading={name: given.pop(name) for name in _READING}, **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _READING.items()
+    ]
+    wrapper.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {p.name: p.annotation for p in own + shared}
+    return wrapper
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    for command in (info, draw, convert, compose, distance):
+        group.command()(_with_reading_options(command))
+    app.add_typer(group, name="fst", help="Inspect, draw, convert and compose weighted machines.")
+
+
+def _read(path: str, reading: Reading) -> "Transducer":
+    from ratkern.formats.machines import read_machine
+
+    return read_machine(path, **reading)
+
+
+def _check_outputs(outputs: list[str | None], files: list[str], reading: Reading) -> None:
+    from ratkern.formats.output import require_writable
+
+    kept = [*files, reading["words"], reading["output_words"]]
+    if len(set(outputs)) < len(outputs):
+        raise RatkernError(f"{outputs[0]}: the machine and its symbol table need different files")
+    for output in outputs:
+        if output not in (None, "-"):
+            require_writable(str(output), inputs=kept)
+
+
+def _write(machine: "Transducer", output: str, words: str | None) -> None:
+    from ratkern.formats.machines import write_machine
+
+    if output == "-" and sys.stdout.isatty() and not all(map(str.isprintable, machine.alphabet)):
+        raise RatkernError("some symbols are not safe to show in a terminal; write to a file")
+    write_machine(machine, output, words=words)
+
+
+def info(
+    file: File,
+    reading: Reading,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Print a machine's kind, size and shape."""
+    from ratkern.automata.summary import summary
+
+    facts = summary(_read(file, reading))
+    lines = (f"{name}\t{str(value).lower()}" for name, value in facts.items())
+    print(json.dumps(facts) if as_json else "\n".join(lines))
+
+
+def draw(
+    file: File,
+    reading: Reading,
+    output: Annotated[
+        str, typer.Option(metavar="FILE", help="A .svg or .dot file; - prints DOT.")
+    ] = "-",
+) -> None:
+    """Draw a machine. SVG needs Graphviz's dot program."""
+    from ratkern.automata import to_dot
+
+    if output == "-":
+        print(to_dot(_read(file, reading)), end="")
+    elif output.lower().endswith((".svg", ".dot", ".gv")):
+        _check_outputs([output], [file], reading)
+        _write(_read(file, reading), output, None)
+    else:
+        raise RatkernError(f"{output}: a drawing's name must end in .svg or .dot")
+
+
+def convert(
+    file: File,
+    reading: Reading,
+    output: Output = "-",
+    to_semiring: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Convert the weights to this semiring.")
+    ] = None,
+    write_words: WriteWords = None,
+) -> None:
+    """Write a machine in another format or semiring."""
+    from ratkern import automata
+
+    _check_outputs([output, write_words], [file], reading)
+    machine = _read(file, reading)
+    _write(automata.convert(machine, to_semiring or machine.semiring), output, write_words)
+
+
+def compose(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Two or more machines.")],
+    reading: Reading,
+    output: Output = "-",
+    write_words: WriteWords = None,
+) -> None:
+    """Compose machines from left to right, matching symbols by their text."""
+    from ratkern import automata
+
+    if len(files) < 2:
+        raise RatkernError("composition needs two or more machines")
+    _check_outputs([output, write_words], files, reading)
+    _write(automata.compose(*(_read(file, reading) for file in files)), output, write_words)
+
+
+def distance(
+    file: File,
+    reading: Reading,
+    best: Annotated[
+        bool, typer.Option("--best", help="Print the best path: weight, input and output.")
+    ] = False,
+) -> None:
+    """Print the total weight of all accepting paths."""
+    from ratkern.automata import best_path, total_weight
+    from ratkern.formats.source import source_name
+
+    machine = _read(file, reading)
+    try:
+        if not best:
+            print(total_weight(machine))
+        elif (path := best_path(machine)) is None:
+            raise RatkernError("there is no accepting path")
+        else:
+            tapes = (printable(" ".join(tape)) for tape in (path.input, path.output))
+            print(path.weight, *tapes, sep="\t")
+    except RatkernError as error:
+        raise RatkernError(f"{source_name(file)}: {error}") from None
