@@ -12,7 +12,8 @@ import numpy as np
 from ratkern._base.arrays import Ints
 from ratkern._base.errors import RatkernError
 from ratkern._base.jit import compiled, inlined
-from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.graphs import Strand
+from ratkern.compute.sequences import OUTSIDE
 
 ROOT, MISSING = 0, -1
 START, END, ANY = -2, -3, -4
@@ -60,6 +61,16 @@ def _enter_all(slots: Ints, keys: Ints, size: int) -> None:
         slots[_slot_of(slots, keys, keys[node])] = node
 
 
+@compiled
+def _depths(keys: Ints, nodes: Ints) -> Ints:
+    depths = np.zeros(len(nodes), np.int64)
+    for i, node in enumerate(nodes):
+        while node != ROOT:
+            node = keys[node] >> 32
+            depths[i] += 1
+    return depths
+
+
 class Trie:
     """Once `frozen`, it learns no more patterns and answers MISSING for new ones."""
 
@@ -78,9 +89,9 @@ class Trie:
         found = map(self._code_of.get, symbols, repeat(len(self._code_of)))
         return np.fromiter(found, np.int32, len(symbols))
 
-    def adopt(self, sequences: Sequences) -> Sequences:
+    def adopt(self, strand: Strand) -> Strand:
         """Recode in the trie's own codes. The result's `symbols` still lists the alphabet."""
-        return sequences.translated(self.codes(sequences.symbols), sequences.symbols)
+        return strand.translated(self.codes(strand.symbols), strand.symbols)
 
     def extend(self, parents: Ints, symbols: Ints) -> Ints:
         """The child of `parents[i]` by `symbols[i]`; MISSING past the end of `symbols`."""
@@ -103,6 +114,10 @@ class Trie:
         self._keys = np.concatenate([self._keys, np.zeros(capacity - self.size, np.int64)])
         self._slots = np.zeros(2 * capacity, np.int32)
         _enter_all(self._slots, self._keys, self.size)
+
+    def depths(self, nodes: Ints) -> Ints:
+        """The length of each node's pattern."""
+        return _depths(self._keys, nodes)
 
     def patterns(self, nodes: Ints) -> Ints:
         """Each node's symbols, last first, in rows padded with OUTSIDE."""

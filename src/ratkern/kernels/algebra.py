@@ -1,16 +1,20 @@
 """Kernels made from kernels, value by value."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
+from ratkern.automata.counters import writing
+from ratkern.automata.machine import Transducer
+from ratkern.automata.structure import concat, union
 from ratkern.compute.products import squared_norms
 from ratkern.compute.tiles import Plan
 from ratkern.compute.wide import Wide
+from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel, Scorer
 from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items
@@ -28,6 +32,16 @@ def require_kernels(owner: object, *names: str) -> None:
     for name in names:
         if not isinstance(getattr(owner, name), Kernel):
             raise refuse(owner, name, "a kernel, such as NGram(n=3)")
+
+
+def _real_transducer(kernel: Kernel, alphabet: Iterable[str]) -> Transducer:
+    transducer = kernel.transducer(alphabet)
+    if transducer.semiring != "real":
+        raise RatkernError(
+            f"sums and multiples of kernels are in the real semiring, "
+            f"but the transducer of {kernel!r:.100} is {transducer.semiring}"
+        )
+    return transducer
 
 
 def _operand(kernel: Kernel, *bracketed: type[Kernel]) -> str:
@@ -49,6 +63,10 @@ class _Pair(Kernel):
     @property
     def _symmetric(self) -> bool:
         return self.k1._symmetric and self.k2._symmetric
+
+    @property
+    def _definite(self) -> bool:
+        return self.k1._definite and self.k2._definite
 
     def _route(self, items: Items, pairs: float) -> Route:
         first, second = self.k1._route(items, pairs), self.k2._route(items, pairs)
@@ -78,6 +96,18 @@ class Sum(_Pair):
     @property
     def _combine(self) -> Callable[[Wide, Wide], Wide]:
         return operator.add
+
+    def transducer(self, alphabet: Iterable[str]) -> Transducer:
+        symbols = symbols_of(alphabet)
+        return union(_real_transducer(self.k1, symbols), _real_transducer(self.k2, symbols))
+
+    def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
+        symbols = symbols_of(alphabet)
+        first, second = self.k1._factor(symbols), self.k2._factor(symbols)
+        if first is None or second is None:
+            return None
+        # Outputs that begin differently never meet, so there are no cross terms.
+        return union(concat(writing(["1"]), first), concat(writing(["2"]), second))
 
     def _load(self, items: Items) -> Load | None:
         first, second = self.k1._load(items), self.k2._load(items)
@@ -116,6 +146,10 @@ class _Wrapper(Kernel):
     def _symmetric(self) -> bool:
         return self.kernel._symmetric
 
+    @property
+    def _definite(self) -> bool:
+        return self.kernel._definite
+
     def _derive(self, plan: Plan, items: Items) -> DerivedPlan:
         raise NotImplementedError
 
@@ -136,6 +170,14 @@ class Scaled(_Wrapper):
 
     def __repr__(self) -> str:
         return f"{self.factor!r} * {_operand(self.kernel, Sum, Product, Scaled)}"
+
+    def transducer(self, alphabet: Iterable[str]) -> Transducer:
+        inner = _real_transducer(self.kernel, alphabet)
+        return inner._replace(initial=inner.initial * self.factor)
+
+    def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
+        inner = self.kernel._factor(alphabet)
+        return inner and inner._replace(initial=inner.initial * np.sqrt(self.factor))
 
     def _derive(self, plan: Plan, items: Items) -> DerivedPlan:
         factor = Wide(np.array(self.factor, np.float64))

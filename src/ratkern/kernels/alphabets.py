@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.graphs import Strand
+from ratkern.compute.sequences import OUTSIDE
 from ratkern.kernels.parameters import refuse
 
 AlphabetLike: TypeAlias = str | Sequence[str] | None
 
 _NAMED = {"dna": "ACGT", "protein": "ACDEFGHIKLMNPQRSTVWY"}
-_PARTNERS = dict(zip("ACGTacgt", "TGCAtgca", strict=True))
+PARTNERS = dict(zip("ACGTacgt", "TGCAtgca", strict=True))
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,23 @@ class Alphabet:
     def codes(self, symbols: Iterable[str]) -> list[int]:
         return [self.code_of.get(symbol, OUTSIDE) for symbol in symbols]
 
-    def restrict(self, sequences: Sequences) -> Sequences:
-        return sequences.translated(self.codes(sequences.symbols), self.letters)
+    def restrict(self, strand: Strand) -> Strand:
+        return strand.translated(self.codes(strand.symbols), self.letters)
 
     @property
     def partners(self) -> list[int]:
         """The code of each letter's complement."""
-        return self.codes(_PARTNERS.get(letter, "") for letter in self.letters)
+        return self.codes(PARTNERS.get(letter, "") for letter in self.letters)
 
-    def other_strand(self, sequences: Sequences) -> Sequences:
-        return sequences.reversed().translated(self.partners, self.letters)
+    def other_strand(self, strand: Strand) -> Strand:
+        return strand.reversed().translated(self.partners, self.letters)
+
+
+def symbols_of(alphabet: Iterable[str]) -> tuple[str, ...]:
+    """The distinct symbols that a transducer is wanted over; "dna" and "protein" are names."""
+    return tuple(
+        dict.fromkeys(_NAMED.get(alphabet, alphabet) if isinstance(alphabet, str) else alphabet)
+    )
 
 
 def checked_alphabet(owner: object, given: AlphabetLike) -> AlphabetLike:

@@ -12,9 +12,12 @@ from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
 from ratkern._base.memory import require_memory
 from ratkern._base.progress import note
+from ratkern.automata.composition import compose
 from ratkern.automata.machine import Transducer
+from ratkern.automata.structure import invert
 from ratkern.compute.counts import Sparse
 from ratkern.compute.wide import Wide
+from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items, ItemsLike
 from ratkern.kernels.planner import Route, cheapest, count_pairs, run
@@ -73,8 +76,16 @@ class Kernel:
         return matrix[:, order].sorted_indices(), [names[column] for column in order]
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
-        """The kernel's definition over these symbols: K(x, y) is the weight it gives (x, y)."""
-        raise RatkernError(f"{self!r:.200} is not a rational kernel, so it has no transducer")
+        """The kernel's definition over these symbols: K(x, y) is the weight it gives (x, y).
+
+        >>> import ratkern as rk
+        >>> rk.NGram(n=2).transducer("ab")("abab", "baba")
+        4.0
+        """
+        factor = self._factor(symbols_of(alphabet))
+        if factor is None:
+            raise RatkernError(f"{self!r:.200} is not a rational kernel, so it has no transducer")
+        return compose(factor, invert(factor))
 
     def __add__(self, other: "Kernel") -> "Kernel":
         from ratkern.kernels.algebra import Sum
@@ -144,6 +155,15 @@ class Kernel:
     def _symmetric(self) -> bool:
         """Whether K(x, y) = K(y, x) is guaranteed, so that half a matrix may be mirrored."""
         return True
+
+    @property
+    def _definite(self) -> bool:
+        """Whether every Gram matrix is guaranteed to be positive semidefinite."""
+        return True
+
+    def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
+        """A transducer T for which the kernel is T ∘ T⁻¹, where one is known."""
+        return None
 
     def _routes(self, items: Items) -> list[Route]:
         """Every route that can serve these items."""

@@ -1,5 +1,6 @@
 """What the kernels that count patterns share: alphabets, strands, features and weight tables."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
@@ -7,12 +8,16 @@ from scipy.sparse import csr_array
 
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.memory import require_memory
+from ratkern.automata.machine import Transducer
 from ratkern.compute.counts import Sparse, count_occurrences
+from ratkern.compute.graphs import Graphs, Strand
 from ratkern.compute.products import ProductPlan
 from ratkern.compute.sequences import OUTSIDE, Sequences
 from ratkern.compute.trie import ANY, END, START, Trie
-from ratkern.kernels.alphabets import Alphabet, AlphabetLike, checked_alphabet
+from ratkern.kernels.alphabets import Alphabet, AlphabetLike, checked_alphabet, symbols_of
 from ratkern.kernels.base import Kernel, Scorer
+from ratkern.kernels.composition import composition_route
+from ratkern.kernels.definitions import Letters, on_both_strands
 from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import flag, refuse
@@ -42,8 +47,20 @@ class CountingKernel(Kernel):
         strand = self._framed(trie.adopt(strand))
         return count_occurrences(self._occurrences(strand, trie), strand, trie)
 
-    def _framed(self, strand: Sequences) -> Sequences:
+    def _framed(self, strand: Strand) -> Strand:
         return strand
+
+    def _expected_counts(self, strand: Graphs, trie: Trie) -> Sparse:
+        """`_counts` for automata, whose codes are already the trie's."""
+        raise NotImplementedError
+
+    def _graph_load(self, strand: Graphs) -> Load | None:
+        """The cost of `_expected_counts`, or None if automata must go through composition."""
+        return None
+
+    def _counter(self, letters: Letters) -> Transducer | None:
+        """The transducer from one strand to its patterns."""
+        raise NotImplementedError
 
     def _strand_load(self, strand: Sequences) -> Load | None:
         """The cost of `_counts`, or None if the patterns are not finitely many."""
@@ -66,21 +83,37 @@ class CountingKernel(Kernel):
         return alphabet.restrict(items.sequences) if alphabet else items.sequences
 
     def _strands(self, items: Items) -> list[Sequences]:
-        forward = self._forward(items)
+        return self._with_other_strand(self._forward(items))
+
+    def _with_other_strand(self, forward: Strand) -> list[Strand]:
         if self.both_strands and self._alphabet:
             return [forward, self._alphabet.other_strand(forward)]
         return [forward]
+
+    def _forward_graphs(self, items: Items) -> Graphs:
+        alphabet = self._alphabet
+        return alphabet.restrict(items.graphs) if alphabet else items.graphs
+
+    def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
+        letters = Letters.of(symbols_of(alphabet), self._alphabet)
+        counter = self._counter(letters)
+        if counter is None or not self.both_strands:
+            return counter
+        return on_both_strands(counter, letters)
 
     def _strand_pairs(self, items: Items) -> list[tuple[Sequences, Sequences]]:
         strands = self._strands(items)
         return [(strands[0], strand) for strand in strands]
 
     def _routes(self, items: Items) -> list[Route]:
-        routes = [
-            replace(route, pair_seconds=route.pair_seconds * (1 + self.both_strands))
-            for route in self._direct_routes(self._forward(items))
-        ]
         load = self._load(items)
+        if items.has_automata:
+            routes = [] if load else [composition_route(self, items)]
+        else:
+            routes = [
+                replace(route, pair_seconds=route.pair_seconds * (1 + self.both_strands))
+                for route in self._direct_routes(self._forward(items))
+            ]
         if load and not routes:
             require_memory(load.size, f"the features of {self!r}", "use fewer items at a time")
         if load and load.fits:
@@ -92,11 +125,18 @@ class CountingKernel(Kernel):
         return ProductPlan(features.matrix, features.weights)
 
     def _load(self, items: Items) -> Load | None:
-        load = self._strand_load(self._forward(items))
+        if items.has_automata:
+            load = self._graph_load(self._forward_graphs(items))
+        else:
+            load = self._strand_load(self._forward(items))
         return load + load if load and self.both_strands else load
 
     def _matrix(self, items: Items, trie: Trie) -> Sparse:
-        first, *others = (self._counts(strand, trie) for strand in self._strands(items))
+        if items.has_automata:
+            strands = map(trie.adopt, self._with_other_strand(self._forward_graphs(items)))
+            first, *others = (self._expected_counts(self._framed(each), trie) for each in strands)
+        else:
+            first, *others = (self._counts(strand, trie) for strand in self._strands(items))
         for other in others:
             first.resize(other.shape)
             first = first + other
@@ -137,4 +177,10 @@ class CountingKernel(Kernel):
         trie.frozen = True
         table = (features.matrix.T @ csr_array(coefficients)).multiply(features.weights[:, None])
         table = csr_array(table)
-        return lambda items: (self._matrix(items, trie) @ table).toarray()
+
+        def score(items: Items) -> Floats:
+            if items.has_automata and not self._load(items):
+                return self._gram(items, support, None) @ coefficients
+            return np.asarray((self._matrix(items, trie) @ table).toarray())
+
+        return score

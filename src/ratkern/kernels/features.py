@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, csr_matrix, hstack
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.memory import fits
 from ratkern.compute.counts import Sparse
+from ratkern.compute.graphs import Graphs
 from ratkern.compute.products import DENSE_SECONDS, SPARSE_SECONDS
 
 _BYTES_PER_ENTRY = 48
@@ -80,6 +81,17 @@ def pattern_load(items: int, per_item: float, patterns: float, copies: float = 1
     lookup = 8e-9 if copies * min(patterns, items * per_item) < 1e5 else 4e-8
     pair = min(patterns * DENSE_SECONDS, held * (held / patterns) * SPARSE_SECONDS)
     return Load(copies * items * per_item * lookup, copies * items * per_item, copies * pair)
+
+
+def lattice_load(graphs: Graphs, shortest: int, longest: int) -> Load:
+    """A rough guess from the mean branching. Counting checks the memory that it really needs."""
+    arcs = len(graphs.codes) / len(graphs)
+    branching = len(graphs.codes) / max(1, len(graphs.after)) + 1
+    total = Load(2e-3)
+    for length in range(max(shortest, 1), min(longest, 16) + 1):
+        per_item = arcs * min(branching ** (length - 1), 100)
+        total += pattern_load(len(graphs), per_item, space(len(graphs.symbols), length))
+    return replace(total, entries=min(total.entries, 2e7))
 
 
 def space(letters: float, length: int) -> float:

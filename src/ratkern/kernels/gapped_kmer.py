@@ -1,19 +1,30 @@
 """The gapped k-mer kernel of gkm-SVM (Ghandi et al. 2014)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from math import comb
+from typing import cast
 
 import numpy as np
 
 from ratkern._base.arrays import Ints
+from ratkern.automata.composition import compose
+from ratkern.automata.machine import Transducer
+from ratkern.automata.structure import invert
 from ratkern.compute.counts import roots
 from ratkern.compute.sequences import OUTSIDE, Sequences
 from ratkern.compute.trie import ANY, Trie
-from ratkern.compute.window_table import krawtchouk
+from ratkern.compute.window_table import eigenvalues, krawtchouk
 from ratkern.compute.windows import MAX_WINDOW
-from ratkern.kernels.alphabets import Alphabet, AlphabetLike
+from ratkern.kernels.alphabets import Alphabet, AlphabetLike, symbols_of
+from ratkern.kernels.definitions import (
+    Letters,
+    by_distance,
+    gapped_counter,
+    ngram_counter,
+    on_both_strands,
+)
 from ratkern.kernels.features import Load, pattern_load, space
 from ratkern.kernels.hamming import HammingKernel, overlaps
 from ratkern.kernels.parameters import choice, whole
@@ -91,6 +102,18 @@ class GappedKmer(HammingKernel):
         sums = overlaps(self.window, letters, positive, farthest)
         return [total / letters ** (2 * self.window) for total in sums]
 
+    @property
+    def _is_dot_product(self) -> bool:
+        """Of gapped k-mer counts. Estimated weights, or a tighter limit on mismatches, are not."""
+        return self.weights == "counts" and len(self._weights) > self.window - self.k
+
+    @property
+    def _definite(self) -> bool:
+        if self._is_dot_product or self._alphabet is None:
+            return self._is_dot_product
+        spectrum = eigenvalues(self.window, len(self._alphabet.letters), self._weights)
+        return bool(spectrum.min() >= -1e-12 * spectrum.max())
+
     def _occurrences(self, strand: Sequences, trie: Trie) -> list[Ints]:
         codes = strand.codes
         blanks = np.where(codes < 0, OUTSIDE, ANY).astype(np.int32)
@@ -105,9 +128,20 @@ class GappedKmer(HammingKernel):
         return [nodes for nodes, _ in prefixes]
 
     def _strand_load(self, strand: Sequences) -> Load | None:
-        # Estimated weights and a tighter limit on mismatches are no dot product of counts.
-        if self.weights != "counts" or len(self._weights) <= self.window - self.k:
+        if not self._is_dot_product:
             return None
         masks, patterns = float(comb(self.window, self.k)), space(len(strand.symbols), self.k)
         load = pattern_load(len(strand), strand.mean_length, patterns, masks)
         return load + Load(load.seconds + masks * self.window * 1e-5, load.entries)
+
+    def _counter(self, letters: Letters) -> Transducer | None:
+        return gapped_counter(letters, self.window, self.k) if self._is_dot_product else None
+
+    def transducer(self, alphabet: Iterable[str]) -> Transducer:
+        if self._is_dot_product:
+            return super().transducer(alphabet)
+        letters = Letters.of(symbols_of(alphabet), self._alphabet)
+        windows = ngram_counter(letters, self.window, self.window)
+        if self.both_strands:
+            windows = cast(Transducer, on_both_strands(windows, letters))
+        return compose(windows, by_distance(letters, self.window, self._weights), invert(windows))

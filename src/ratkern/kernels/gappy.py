@@ -2,6 +2,8 @@
 
 from dataclasses import KW_ONLY, dataclass
 
+from ratkern.automata.machine import Transducer
+from ratkern.kernels.definitions import Letters, ngram_counter
 from ratkern.kernels.parameters import choice, number, whole
 from ratkern.kernels.scattered import ScatteredKernel, Weighting
 
@@ -43,3 +45,7 @@ class GappyNGram(ScatteredKernel):
     def _weighting(self) -> Weighting:
         per_symbol = self.decay if self.decay_per == "span" else 1.0
         return Weighting(self.min_n or self.n, self.n, per_symbol, self.decay, distinct=False)
+
+    def _counter(self, letters: Letters) -> Transducer:
+        weighting = self._weighting
+        return ngram_counter(letters, weighting.shortest, self.n, weighting.per_symbol, self.decay)

@@ -38,10 +38,17 @@ class HammingKernel(CountingKernel):
 
     def _collapsed(self, support: Items, coefficients: Floats) -> Scorer | None:
         letters = len(self._alphabet.letters) if self._alphabet else 0
-        if letters < 2 or space(letters, self._window) * coefficients.shape[1] > _LARGEST_TABLE:
+        entries = space(letters, self._window) * coefficients.shape[1]
+        if letters < 2 or entries > _LARGEST_TABLE or support.has_automata:
             return super()._collapsed(support, coefficients)
         table = window_table(self._strands(support), coefficients, self._window, self._weights)
-        return lambda items: table_scores(table, self._forward(items), self._window)
+
+        def score(items: Items) -> Floats:
+            if items.has_automata:
+                return self._gram(items, support, None) @ coefficients
+            return table_scores(table, self._forward(items), self._window)
+
+        return score
 
 
 @cache

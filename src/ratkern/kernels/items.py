@@ -8,8 +8,10 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from ratkern._base.arrays import Ints
-from ratkern._base.errors import RatkernError
+from ratkern._base.errors import RatkernError, about
 from ratkern.automata.machine import Automaton
+from ratkern.automata.weights import convert
+from ratkern.compute.graphs import Graphs, join
 from ratkern.compute.sequences import Sequences, encode
 from ratkern.compute.wide import Wide
 
@@ -34,6 +36,7 @@ class Items:
         self.raw = raw
         self.ids = ids
         self.diagonals: dict[str, Wide] = {}
+        self.rescaled: dict[float, Items] = {}
 
     @staticmethod
     def of(given: "ItemsLike") -> "Items":
@@ -82,7 +85,43 @@ class Items:
     @cached_property
     def separator(self) -> str:
         """What goes between the symbols of a pattern when it is written out."""
+        if self.has_automata:
+            return "" if all(len(symbol) == 1 for symbol in self.alphabet) else " "
         return "" if all(isinstance(item, str) for item in self.raw) else " "
+
+    @cached_property
+    def alphabet(self) -> tuple[str, ...]:
+        """Every symbol that occurs, sorted."""
+        if not self.has_automata:
+            return self.sequences.symbols
+        parts = (item.alphabet if isinstance(item, Automaton) else item for item in self.raw)
+        return tuple(sorted(set().union(*parts)))
+
+    def automaton(self, member: int, semiring: str) -> Automaton:
+        """An item in this semiring. Log and real weights are two spellings of the same sums."""
+        item = self.raw[member]
+        if not isinstance(item, Automaton):
+            return Automaton.from_string(item, semiring=semiring)
+        if item.semiring == semiring:
+            return item
+        with about(self.describe(member)):
+            if {item.semiring, semiring} != {"real", "log"}:
+                raise RatkernError(
+                    f"its semiring is {item.semiring}, but the kernel's is {semiring}; "
+                    "see ratkern.automata.convert"
+                )
+            return convert(item, semiring)
+
+    @cached_property
+    def graphs(self) -> Graphs:
+        automata = [self.automaton(member, "real") for member in range(len(self))]
+        try:
+            return join(automata)
+        except RatkernError:
+            for member, automaton in enumerate(automata):
+                with about(self.describe(member)):
+                    join([automaton])
+            raise
 
     @cached_property
     def sequences(self) -> Sequences:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ratkern._base.arrays import Ints
+from ratkern.automata.machine import Transducer
 from ratkern.compute.counts import roots
 from ratkern.compute.sequences import OUTSIDE, Sequences
 from ratkern.compute.trie import Trie
 from ratkern.kernels.alphabets import AlphabetLike
+from ratkern.kernels.definitions import Letters, mismatch_counter
 from ratkern.kernels.features import Load, pattern_load, space
 from ratkern.kernels.hamming import HammingKernel, overlaps
 from ratkern.kernels.parameters import refuse, whole
@@ -74,3 +76,6 @@ class Mismatch(HammingKernel):
         neighbours, patterns = self._weights[0], space(len(strand.symbols), self.k)
         load = pattern_load(len(strand), neighbours * strand.mean_length, patterns)
         return load + Load(load.seconds + neighbours * self.k * 1e-5)
+
+    def _counter(self, letters: Letters) -> Transducer:
+        return mismatch_counter(letters, self.k, self.mismatches)

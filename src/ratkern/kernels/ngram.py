@@ -5,12 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from ratkern._base.arrays import Ints
+from ratkern.automata.machine import Transducer
 from ratkern.compute.counts import Sparse, ngrams, roots
-from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.expected_counts import expected_counts
+from ratkern.compute.graphs import Graphs, Strand
+from ratkern.compute.sequences import Sequences
 from ratkern.compute.suffixes import SuffixPlan
 from ratkern.compute.trie import END, START, Trie
 from ratkern.kernels.counting import CountingKernel
-from ratkern.kernels.features import Load, pattern_load, space
+from ratkern.kernels.definitions import Letters, ngram_counter
+from ratkern.kernels.features import Load, lattice_load, pattern_load, space
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import flag, number, whole
 from ratkern.kernels.planner import Route
@@ -22,6 +26,8 @@ _LONGEST_WITH_POWER = 64
 @dataclass(repr=False, eq=False)
 class NGram(CountingKernel):
     """K(x, y) is the sum over n-grams z of count(x, z) * count(y, z).
+
+    For an automaton, a count is the expected one: the sum over its strings, each with its weight.
 
     Parameters
     ----------
@@ -57,19 +63,29 @@ class NGram(CountingKernel):
     def _shortest(self) -> int:
         return self.min_n or self.n
 
-    def _framed(self, strand: Sequences) -> Sequences:
+    def _framed(self, strand: Strand) -> Strand:
         return strand.framed(START, END) if self.boundaries else strand
 
     def _occurrences(self, strand: Sequences, trie: Trie) -> list[Ints]:
         return ngrams(strand.codes, roots(strand), self._shortest, self.n, trie)
 
+    def _expected_counts(self, strand: Graphs, trie: Trie) -> Sparse:
+        return expected_counts(strand, self._shortest, self.n, 0.0, trie)
+
+    def _graph_load(self, strand: Graphs) -> Load:
+        return lattice_load(strand, self._shortest, self.n)
+
+    def _counter(self, letters: Letters) -> Transducer | None:
+        if self.power != 1:
+            return None
+        return ngram_counter(letters, self._shortest, self.n, boundaries=self.boundaries)
+
     def _matrix(self, items: Items, trie: Trie) -> Sparse:
         matrix = super()._matrix(items, trie)
-        if self.power == "1/n":
-            nodes, entries = np.unique(matrix.indices, return_inverse=True)
-            matrix.data **= 1 / (trie.patterns(nodes) != OUTSIDE).sum(axis=1)[entries]
-        elif self.power != 1:
-            matrix.data **= self.power
+        if self.power != 1:
+            power = 1 / trie.depths(matrix.indices) if self.power == "1/n" else self.power
+            # Signed automata can have negative expected counts.
+            matrix.data = np.copysign(np.abs(matrix.data) ** power, matrix.data)
         return matrix
 
     def _strand_load(self, strand: Sequences) -> Load:

@@ -47,7 +47,7 @@ def run(route: Route, items: Items, rows: int | None = None, n_jobs: int | None 
         return np.zeros(shape)
     row_order: Ints = np.arange(shape[0])
     column_order: Ints | None = None if rows is None else np.arange(shape[1])
-    if route.by_length and np.ptp(lengths := items.sequences.lengths):
+    if route.by_length and not items.has_automata and np.ptp(lengths := items.sequences.lengths):
         order = row_order = np.argsort(lengths[:rows], kind="stable")
         if rows is not None:
             column_order = np.argsort(lengths[rows:], kind="stable")

@@ -7,13 +7,15 @@ import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern.compute.counts import Sparse
+from ratkern.compute.expected_counts import expected_counts
 from ratkern.compute.gappy_counts import searched_counts, table_counts
+from ratkern.compute.graphs import Graphs
 from ratkern.compute.lanes import LanePlan
-from ratkern.compute.sequences import OUTSIDE, Sequences
+from ratkern.compute.sequences import Sequences
 from ratkern.compute.subsequences import subsequence_loop
 from ratkern.compute.trie import Trie
 from ratkern.kernels.counting import CountingKernel
-from ratkern.kernels.features import Load, pattern_load, space
+from ratkern.kernels.features import Load, lattice_load, pattern_load, space
 from ratkern.kernels.items import Items
 from ratkern.kernels.planner import Route
 
@@ -70,8 +72,21 @@ class ScatteredKernel(CountingKernel):
             strand, weighting.shortest, longest, weighting.per_gap, weighting.distinct, trie
         )
 
+    def _expected_counts(self, strand: Graphs, trie: Trie) -> Sparse:
+        weighting = self._weighting
+        assert weighting.longest is not None
+        return expected_counts(
+            strand, weighting.shortest, weighting.longest, weighting.per_gap, trie
+        )
+
+    def _graph_load(self, strand: Graphs) -> Load | None:
+        weighting = self._weighting
+        if weighting.distinct or weighting.longest is None or weighting.longest > _LONGEST_FEATURE:
+            return None
+        return lattice_load(strand, weighting.shortest, weighting.longest)
+
     def _pattern_weights(self, trie: Trie) -> Floats:
-        lengths = (trie.patterns(np.arange(trie.size)) != OUTSIDE).sum(axis=1)
+        lengths = trie.depths(np.arange(trie.size))
         return np.asarray(float(self._weighting.per_symbol) ** (2 * lengths))
 
     def _direct_routes(self, strand: Sequences) -> list[Route]:

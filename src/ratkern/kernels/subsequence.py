@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ratkern.automata.machine import Transducer
+from ratkern.kernels.definitions import Letters, subsequence_counter
 from ratkern.kernels.parameters import flag, number, whole
 from ratkern.kernels.scattered import ScatteredKernel, Weighting
 
@@ -41,3 +43,6 @@ class Subsequence(ScatteredKernel):
     @property
     def _weighting(self) -> Weighting:
         return Weighting(0, self.max_length, self.decay, 1.0, self.distinct)
+
+    def _counter(self, letters: Letters) -> Transducer:
+        return subsequence_counter(letters, self.max_length, self.decay, self.distinct)

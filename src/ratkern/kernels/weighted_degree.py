@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ratkern._base.arrays import Floats, Ints
+from ratkern.automata.machine import Transducer
 from ratkern.compute.counts import ngrams, roots
 from ratkern.compute.lanes import LanePlan
 from ratkern.compute.positions import MAX_DEGREE, position_loop
 from ratkern.compute.sequences import Sequences
 from ratkern.compute.trie import FIRST_POSITION, Trie
 from ratkern.kernels.counting import CountingKernel
+from ratkern.kernels.definitions import Letters, position_counter
 from ratkern.kernels.features import Load, pattern_load, space
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import whole
@@ -50,7 +52,7 @@ class WeightedDegree(CountingKernel):
         return ngrams(strand.codes, anchors, 1, self.degree, trie)
 
     def _pattern_weights(self, trie: Trie) -> Floats:
-        sizes = (trie.patterns(np.arange(trie.size)) >= 0).sum(axis=1)
+        sizes = trie.depths(np.arange(trie.size)) - 1
         return np.asarray(self.degree + 1.0 - sizes)
 
     def _strand_weights(self, trie: Trie) -> Floats:
@@ -71,3 +73,7 @@ class WeightedDegree(CountingKernel):
 
         seconds = 1.5e-10 * strand.mean_length * (1 + self.both_strands) + 3e-9
         return [Route("dynamic programme", bind, seconds, by_length=True)]
+
+    def _counter(self, letters: Letters) -> Transducer | None:
+        # No finite machine relates positions from one end to positions from the other.
+        return None if self.both_strands else position_counter(letters, self.degree)

@@ -1,0 +1,71 @@
+"""A kernel that sees lattices with flatter or sharper probabilities."""
+
+from dataclasses import dataclass, field, replace
+
+from ratkern._base.arrays import Floats
+from ratkern._base.errors import about
+from ratkern.automata.machine import Automaton
+from ratkern.automata.posterior import rescale
+from ratkern.compute.wide import Wide
+from ratkern.kernels.algebra import require_kernels
+from ratkern.kernels.base import Kernel, Scorer
+from ratkern.kernels.features import Features, Load
+from ratkern.kernels.items import Items
+from ratkern.kernels.parameters import number
+from ratkern.kernels.planner import Route
+
+
+@dataclass(repr=False, eq=False)
+class Rescaled(Kernel):
+    """`kernel`, after raising each automaton's path weights to the power `scale` and normalising.
+
+    Recognisers are overconfident, so a scale below 1 often classifies better. Strings pass as they
+    are. Unlike the `scale` of `read`, this one is part of the kernel, and can be searched.
+
+    >>> import ratkern as rk
+    >>> coin = rk.Automaton([(0, 1, "a", 0.9), (0, 1, "b", 0.1)], final=[1])
+    >>> rk.Rescaled(rk.NGram(n=1), scale=0.5)([coin], ["a"]).round(9)
+    array([[0.75]])
+    """
+
+    kernel: Kernel = field(metadata={"unnamed": True})
+    scale: float
+
+    def __post_init__(self) -> None:
+        require_kernels(self, "kernel")
+        self.scale = number(self, "scale", 0.001, 1000)
+
+    def _seen(self, items: Items) -> Items:
+        if items.has_automata and self.scale not in items.rescaled:
+            raw = list(items.raw)
+            for member, item in enumerate(raw):
+                if isinstance(item, Automaton):
+                    with about(items.describe(member)):
+                        raw[member] = rescale(item, self.scale)
+            items.rescaled[self.scale] = Items(raw, items.ids)
+        return items.rescaled.get(self.scale, items)
+
+    @property
+    def _symmetric(self) -> bool:
+        return self.kernel._symmetric
+
+    @property
+    def _definite(self) -> bool:
+        return self.kernel._definite
+
+    def _route(self, items: Items, pairs: float) -> Route:
+        inner = self.kernel._route(self._seen(items), pairs)
+        return replace(inner, bind=lambda items: inner.bind(self._seen(items)))
+
+    def _compute_diagonal(self, items: Items) -> Wide:
+        return self.kernel._diagonal(self._seen(items))
+
+    def _load(self, items: Items) -> Load | None:
+        return self.kernel._load(self._seen(items))
+
+    def _features(self, items: Items) -> Features:
+        return self.kernel._features(self._seen(items))
+
+    def _collapsed(self, support: Items, coefficients: Floats) -> Scorer | None:
+        inner = self.kernel._collapsed(self._seen(support), coefficients)
+        return inner and (lambda items: inner(self._seen(items)))
