@@ -47,6 +47,9 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         `"balanced"`, or a factor on C for each class.
     probability
         Offer `predict_proba`, calibrated on the held-out scores of five folds.
+    indefinite
+        For a kernel that need not be positive semidefinite: `"warn"` if it is not, `"clip"` its
+        negative eigenvalues, or use the empirical kernel `"map"`. A remedy holds at prediction too.
     n_jobs
         Threads. By default, one for each core.
 
@@ -64,6 +67,7 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         normalize: bool = True,
         class_weight: Mapping[Any, float] | str | None = None,
         probability: bool = False,
+        indefinite: str = "warn",
         n_jobs: int | None = None,
     ) -> None:
         self.kernel = kernel
@@ -71,6 +75,7 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         self.normalize = normalize
         self.class_weight = class_weight
         self.probability = probability
+        self.indefinite = indefinite
         self.n_jobs = n_jobs
 
     def fit(self, X: ItemsLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:

@@ -4,6 +4,7 @@ from ratkern.kernels.base import Kernel
 from ratkern.kernels.gapped_kmer import GappedKmer
 from ratkern.kernels.items import Items
 from ratkern.kernels.ngram import NGram
+from ratkern.kernels.symbol_kinds import infer_symbols
 
 
 def default_kernel(symbols: str) -> Kernel:
@@ -17,7 +18,5 @@ def default_kernel(symbols: str) -> Kernel:
 
 
 def kind_of_symbols(items: Items) -> str:
-    from ratkern.formats.symbols import infer_symbols
-
     strings = [item for item in items.raw if isinstance(item, str)]
     return infer_symbols(strings, biological=False) if len(strings) == len(items) else "words"

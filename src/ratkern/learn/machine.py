@@ -14,10 +14,11 @@ from ratkern._base.progress import note
 from ratkern.kernels.algebra import Normalized, Scaled, require_kernels
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.items import Item, Items, ItemsLike
-from ratkern.kernels.parameters import flag, number
+from ratkern.kernels.parameters import choice, flag, number
 from ratkern.learn.defaults import default_kernel, kind_of_symbols
+from ratkern.learn.indefinite import REMEDIES, RemedySolver, require_symmetry, warn_if_indefinite
 from ratkern.learn.scoring import Expansion, warn_of_featureless
-from ratkern.learn.solvers import Solution, Solver, solver_for
+from ratkern.learn.solvers import MatrixSolver, Solution, Solver, solver_for
 
 
 class KernelEstimator(BaseEstimator):  # type: ignore[misc]
@@ -48,6 +49,7 @@ class KernelMachine(KernelEstimator):
     """Scores x as `dual_coef_ @ K(support_items_, x) + intercept_`."""
 
     C: float
+    indefinite: str
     support_items_: list[Item]
     dual_coef_: Floats
     intercept_: Floats
@@ -68,8 +70,18 @@ class KernelMachine(KernelEstimator):
 
     def _solver(self, kernel: Kernel, items: Items, machines: int) -> Solver:
         note(f"Kernel: {kernel!r:.500}")
+        remedy = choice(self, "indefinite", *REMEDIES)
         solver = solver_for(kernel, items, machines, self.n_jobs)
+        if isinstance(solver, MatrixSolver) and not (kernel._symmetric and kernel._definite):
+            require_symmetry(solver.gram, items)
+            if remedy == "warn":
+                warn_if_indefinite(solver.gram)
+            else:
+                solver = RemedySolver(solver, remedy)
         note(f"Route: {solver.name}")
+        if not kernel._definite:
+            # Such a kernel, like a distance, may be 0 between every item and itself.
+            return solver
         if solver.featureless.all():
             raise RatkernError(
                 f"no item has any feature under {kernel!r:.200}: "

@@ -36,12 +36,14 @@ class RationalSVR(RegressorMixin, KernelMachine):  # type: ignore[misc]
         *,
         epsilon: float = 0.1,
         normalize: bool = True,
+        indefinite: str = "warn",
         n_jobs: int | None = None,
     ) -> None:
         self.kernel = kernel
         self.C = C
         self.epsilon = epsilon
         self.normalize = normalize
+        self.indefinite = indefinite
         self.n_jobs = n_jobs
 
     def fit(self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from ratkern.formats.fasta import read_fasta
 from ratkern.formats.lattices.building import Arc, Lattice, lattice, union
 from ratkern.formats.records import BadRecord, DataFile, Record, quoted
-from ratkern.formats.symbols import infer_symbols
+from ratkern.kernels.symbol_kinds import infer_symbols
 
 _GAPS = ".-~*_"
 
