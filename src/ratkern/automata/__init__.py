@@ -1,12 +1,19 @@
 """Weighted automata and transducers: machines are immutable, algorithms are functions."""
 
 from ratkern.automata.composition import compose, composed_weight
+from ratkern.automata.counters import expected_count, pattern_counter
 from ratkern.automata.distance import shortest_distance, total_weight
 from ratkern.automata.drawing import to_dot, to_svg
 from ratkern.automata.epsilon import remove_epsilons
 from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.regex import from_regex
 from ratkern.automata.structure import closure, concat, invert, project, reverse, trim, union
+from ratkern.automata.subsequences import (
+    all_subsequences,
+    distinct_subsequences,
+    redundant_subsequences,
+    subsequence_automaton,
+)
 from ratkern.automata.unweighted import (
     complement,
     determinize,
@@ -20,6 +27,7 @@ from ratkern.automata.weights import best_path, convert, push
 __all__ = [
     "Automaton",
     "Transducer",
+    "all_subsequences",
     "best_path",
     "closure",
     "complement",
@@ -29,16 +37,21 @@ __all__ = [
     "convert",
     "determinize",
     "difference",
+    "distinct_subsequences",
     "distinguishing_string",
     "equivalent",
+    "expected_count",
     "from_regex",
     "invert",
     "minimize",
+    "pattern_counter",
     "project",
     "push",
+    "redundant_subsequences",
     "remove_epsilons",
     "reverse",
     "shortest_distance",
+    "subsequence_automaton",
     "to_dot",
     "to_svg",
     "total_weight",

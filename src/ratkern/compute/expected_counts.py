@@ -80,7 +80,7 @@ def _without_skip_cycles(graphs: Graphs, keep: float) -> tuple[int, list[Array],
 
 
 def _walk_of(graphs: Graphs, keep: float) -> tuple[_Walk, Ints, Ints]:
-    """The walk, the place in it that each state's arcs leave from, and the code of each of its labels."""
+    """The walk, the place in it that each state's arcs leave from, and each label's code."""
     states, (sources, targets, weights), exits = _without_skip_cycles(graphs, keep)
     place = np.arange(states)
     if not (sources < targets).all():
@@ -133,7 +133,7 @@ def _step(
             if here != 0:
                 visited[reached] = state
                 reached += 1
-                # Whatever precedes a pattern is in `before` already, so the first step skips nothing.
+                # `before` holds whatever precedes a pattern, so the first step skips nothing.
                 skips = walk.skip_offsets[state], walk.skip_offsets[state + (not is_first)]
                 for arc in range(*skips):
                     mass[walk.skip_targets[arc]] += here * walk.skip_weights[arc]

@@ -79,9 +79,9 @@ class KernelMachine(KernelEstimator):
             else:
                 solver = RemedySolver(solver, remedy)
         note(f"Route: {solver.name}")
-        if not kernel._definite:
-            # Such a kernel, like a distance, may be 0 between every item and itself.
-            return solver
+            if not solver.diagonal.any() and solver.gram.any():
+                # A distance is 0 between every item and itself, features or not.
+                return solver
         if solver.featureless.all():
             raise RatkernError(
                 f"no item has any feature under {kernel!r:.200}: "
