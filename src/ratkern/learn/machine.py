@@ -73,15 +73,16 @@ class KernelMachine(KernelEstimator):
         remedy = choice(self, "indefinite", *REMEDIES)
         solver = solver_for(kernel, items, machines, self.n_jobs)
         if isinstance(solver, MatrixSolver) and not (kernel._symmetric and kernel._definite):
-            require_symmetry(solver.gram, items)
+            if not kernel._symmetric:
+                require_symmetry(solver.gram, items)
             if remedy == "warn":
                 warn_if_indefinite(solver.gram)
             else:
                 solver = RemedySolver(solver, remedy)
         note(f"Route: {solver.name}")
-            if not solver.diagonal.any() and solver.gram.any():
-                # A distance is 0 between every item and itself, features or not.
-                return solver
+        if isinstance(solver, MatrixSolver) and not solver.diagonal.any() and solver.gram.any():
+            # A distance is 0 between every item and itself, features or not.
+            return solver
         if solver.featureless.all():
             raise RatkernError(
                 f"no item has any feature under {kernel!r:.200}: "
