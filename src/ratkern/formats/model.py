@@ -32,6 +32,7 @@ _MODULE_OF_KIND = {
     "RationalSVR": "ratkern.formats.model_svm",
     "GramTransformer": "ratkern.formats.model_svm",
     "LanguageLearner": "ratkern.formats.model_rules",
+    "LanguageSVM": "ratkern.formats.model_margin",
 }
 _DAMAGE = (
     *(ValueError, TypeError, LookupError, AttributeError, OverflowError, MemoryError),

@@ -15,7 +15,8 @@ _SHARED = ("kernel_", "classes_", "support_", "support_items_", "dual_coef_", "i
 
 def dump(model: LanguageSVM) -> tuple[dict[str, Any], dict[str, Array]]:
     plain = RationalSVC(model.kernel, model.C, normalize=False)
-    vars(plain).update({name: getattr(model, name) for name in (*_SHARED, "_calibration")})
+    vars(plain).update({name: getattr(model, name) for name in _SHARED})
+    plain.multilabel_, plain._calibration = False, None
     body, arrays = model_svm.dump(plain)
     given = model.alphabet
     body["language"] = {
@@ -31,7 +32,7 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Langua
     report = MarginReport(**own["report"])
     str(report)  # Fails on whatever is not a number.
     is_text = all(isinstance(item, str | list) for item in plain.support_items_)
-    if len(plain.classes_) != 2 or plain.intercept_.any() or not is_text:
+    if len(plain.classes_) != 2 or plain.multilabel_ or plain.intercept_.any() or not is_text:
         raise ValueError("it is not a hyperplane over strings with two classes")
     model = LanguageSVM(plain.kernel, plain.C, alphabet=own["alphabet"], delta=report.delta)
     vars(model).update({name: getattr(plain, name) for name in _SHARED})

@@ -2,12 +2,9 @@ from .budget import BudgetError as BudgetError
 from .building import combine as combine
 from .building import from_ideals as from_ideals
 from .building import from_regex as from_regex
-from .decision_lists import DecisionList as DecisionList
 from .decision_lists import decision_list as decision_list
 from .decisive import decisive_strings as decisive_strings
 from .decisive import minimally_decisive as minimally_decisive
-from .families import Conditions as Conditions
-from .families import Separation as Separation
 from .families import atoms as atoms
 from .families import boolean_combination as boolean_combination
 from .families import conditions as conditions
@@ -15,10 +12,8 @@ from .families import separate as separate
 from .hyperplanes import hyperplane_to_dfa as hyperplane_to_dfa
 from .hyperplanes import support_to_weights as support_to_weights
 from .hyperplanes import weights_to_support as weights_to_support
-from .margins import MarginReport as MarginReport
 from .sampling import sample as sample
 from .svm import LanguageSVM as LanguageSVM
-from .testability import Witness as Witness
 from .testability import is_piecewise_testable as is_piecewise_testable
 from .testability import smallest_k as smallest_k
 from .testability import witness as witness

@@ -1,5 +1,7 @@
 """A limit on constructions that can grow exponentially."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 from ratkern._base.errors import RatkernError
@@ -26,6 +28,16 @@ class Budget:
                 f"{self._task} takes more than {self.limit:,} {unit}; "
                 "raise the budget (--budget on the command line)"
             )
+
+    @contextmanager
+    def as_max_states(self) -> Iterator[int]:
+        """For the algorithms in `ratkern.automata`, which know the limit by that name."""
+        try:
+            yield self.limit
+        except RatkernError as error:
+            if str(error).endswith("max_states"):
+                self.require(self.limit + 1)
+            raise
 
     def spend(self, steps: float) -> None:
         """Add to a running total."""

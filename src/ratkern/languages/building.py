@@ -38,7 +38,7 @@ def combine(
     (1.0, 0.0)
     """
     given = sorted_alphabet(alphabet)
-    dfas = minimal_dfas(languages, given)
+    dfas = minimal_dfas(languages, budget, given)
     symbols = dfas[0].symbols if dfas else given
     return combine_dfas(function, dfas, symbols, Budget(budget, "the product")).to_automaton()
 
@@ -55,10 +55,10 @@ def from_regex(
     ('a', 'b')
     """
     given = None if alphabet is None else sorted_alphabet(alphabet)
-    limit = Budget(budget, "the regular expression").limit
     composed = "".join(symbols_of(pattern)) if isinstance(pattern, str) else pattern
-    automaton = regex.from_regex(composed, given, max_states=limit)
-    return minimal_dfas([automaton], given or ())[0].to_automaton()
+    with Budget(budget, "the regular expression").as_max_states() as limit:
+        automaton = regex.from_regex(composed, given, max_states=limit)
+    return minimal_dfas([automaton], budget, given or ())[0].to_automaton()
 
 
 def from_ideals(

@@ -76,7 +76,7 @@ def decision_list(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> Decis
     >>> rules.weights()
     {'b': -3, 'a': 2, '': -1}
     """
-    dfa = require_testable(minimal_dfa(language))
+    dfa = require_testable(minimal_dfa(language, budget))
     limit = Budget(budget, "the decision list")
     undecided = constant_dfa(dfa.symbols, True)
     # The first level's verdict is that of a state which nothing leaves; there is only one.

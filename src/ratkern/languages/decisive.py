@@ -49,7 +49,7 @@ def minimally_decisive(
 
 def _undecided(language: Automaton, modulo: Automaton | None, budget: Budget) -> Dfa:
     """The subsequences both of a member and of a non-member."""
-    dfa, *within = minimal_dfas([language] if modulo is None else [language, modulo])
+    dfa, *within = minimal_dfas([language] if modulo is None else [language, modulo], budget.limit)
     scope = within[0] if within else constant_dfa(dfa.symbols, True)
     inside, outside = (
         subsequences_of(both(side, scope, budget), budget) for side in (dfa, dfa.complement())

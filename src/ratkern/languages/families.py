@@ -68,7 +68,7 @@ def atoms(
     {(False, False): '', (True, False): 'a', (True, True): 'ab'}
     """
     given = sorted_alphabet(alphabet)
-    dfas = minimal_dfas(family, given)
+    dfas = minimal_dfas(family, budget, given)
     symbols = dfas[0].symbols if dfas else given
     patterns, codes = zip(
         *memberships(dfas, symbols, Budget(budget, "listing the atoms")).examples(), strict=True

@@ -11,6 +11,7 @@ from ratkern._base.errors import RatkernError
 from ratkern.automata.dfa import Dfa
 from ratkern.automata.machine import Automaton
 from ratkern.automata.symbols import Symbols
+from ratkern.languages.budget import DEFAULT_BUDGET, Budget
 from ratkern.languages.words import symbols_of
 
 
@@ -18,8 +19,10 @@ def sorted_alphabet(alphabet: Iterable[str]) -> Symbols:
     return tuple(sorted(set(symbols_of(alphabet))))
 
 
-def minimal_dfas(languages: Iterable[Automaton], alphabet: Iterable[str] = ()) -> list[Dfa]:
-    """Over `alphabet` and every symbol that any of them reads."""
+def minimal_dfas(
+    languages: Iterable[Automaton], budget: int, alphabet: Iterable[str] = ()
+) -> list[Dfa]:
+    """Over `alphabet` and every symbol that any of them reads. Only determinising is budgeted."""
     if isinstance(languages, Automaton | str):
         raise RatkernError("expected a list of automata; for a single one, write [automaton]")
     automata, symbols = list(languages), set(symbols_of(alphabet))
@@ -30,11 +33,13 @@ def minimal_dfas(languages: Iterable[Automaton], alphabet: Iterable[str] = ()) -
                 "see from_regex and from_ideals in ratkern.languages"
             )
         symbols.update(automaton.alphabet)
-    return [Dfa.from_automaton(automaton, sorted(symbols)).minimize() for automaton in automata]
+    with Budget(budget, "determinising the automaton").as_max_states() as limit:
+        dfas = [Dfa.from_automaton(each, sorted(symbols), max_states=limit) for each in automata]
+    return [dfa.minimize() for dfa in dfas]
 
 
-def minimal_dfa(language: Automaton) -> Dfa:
-    return minimal_dfas([language])[0]
+def minimal_dfa(language: Automaton, budget: int = DEFAULT_BUDGET) -> Dfa:
+    return minimal_dfas([language], budget)[0]
 
 
 def constant_dfa(symbols: Symbols, accepts: bool) -> Dfa:

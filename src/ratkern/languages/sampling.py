@@ -9,6 +9,7 @@ from ratkern._base.errors import RatkernError, warn
 from ratkern._base.memory import require_memory
 from ratkern.automata.dfa import Dfa
 from ratkern.automata.machine import Automaton
+from ratkern.languages.budget import DEFAULT_BUDGET
 from ratkern.languages.operands import minimal_dfa
 from ratkern.languages.words import Word, spell
 
@@ -24,6 +25,7 @@ def sample(
     max_length: int = 20,
     label: bool | None = None,
     seed: int | None = 0,
+    budget: int = DEFAULT_BUDGET,
 ) -> tuple[list[Word], list[bool]]:
     """Random strings, and whether each is in the language.
 
@@ -39,7 +41,7 @@ def sample(
     _require_whole("the least length", min_length, 0, MAX_LENGTH)
     _require_whole("the greatest length", max_length, min_length, MAX_LENGTH)
     _require_whole("the seed", seed or 0, 0, 2**63 - 1)
-    dfa, random = minimal_dfa(language), np.random.default_rng(seed)
+    dfa, random = minimal_dfa(language, budget), np.random.default_rng(seed)
     size = (max_length + 1) * (16 * len(dfa.table) + 24 * count) + 200 * count
     require_memory(size, "this sample", "ask for fewer or shorter strings")
 

@@ -19,12 +19,13 @@ from ratkern.kernels.cover import Cover, Name
 from ratkern.kernels.items import Items, ItemsLike
 from ratkern.kernels.parameters import number, refuse
 from ratkern.kernels.subsequence import Subsequence
-from ratkern.languages.budget import DEFAULT_BUDGET
+from ratkern.languages.budget import DEFAULT_BUDGET, BudgetError
 from ratkern.languages.dual import solve_dual
 from ratkern.languages.hyperplanes import Exact, hyperplane_to_dfa, support_to_weights
 from ratkern.languages.margins import MarginReport, measure_margin
-from ratkern.languages.operands import sorted_alphabet
+from ratkern.languages.operands import minimal_dfa, sorted_alphabet
 from ratkern.learn.classifier import RationalSVC, _classes_of
+from ratkern.learn.labels import positive_class
 from ratkern.learn.machine import column_for
 from ratkern.learn.solvers import Solution
 
@@ -36,7 +37,8 @@ class LanguageSVM(RationalSVC):
 
     It minimises |w|² / 2 + C * (the sum of hinge losses). There is no free intercept: the bias is
     the weight of the empty subsequence, and counts towards the margin like any other. The language
-    learned is {x : score(x) > 0}, and its members get the label `classes_[1]`.
+    learned is that of the positive label: 1, true or +, and otherwise the one that sorts last. As
+    in scikit-learn, `decision_function` is positive for `classes_[1]`, whichever that is.
 
     Parameters
     ----------
@@ -59,7 +61,7 @@ class LanguageSVM(RationalSVC):
     """
 
     # Fixed here, and options of the parent.
-    normalize = probability = False
+    normalize = probability = multilabel_ = False
     class_weight = _calibration = None
 
     def __init__(
@@ -129,16 +131,28 @@ class LanguageSVM(RationalSVC):
 
     def weights(self, *, budget: int = DEFAULT_BUDGET) -> dict[Name, float]:
         """The hyperplane: a weight for each subsequence, or other set, of the support strings."""
-        return {name: float(weight) for name, weight in self._exact_weights(budget).items()}
+        weights, sign = self._exact_weights(budget), -1 if self._is_first_positive else 1
+        return {name: sign * float(weight) for name, weight in weights.items()}
 
     def to_dfa(self, *, budget: int = DEFAULT_BUDGET) -> Automaton:
-        """The minimal DFA of the strings that score above 0.
+        """The minimal DFA of the strings that get the positive label.
 
         A support string of n symbols has up to 2**n subsequences, so this suits short strings, or
         a kernel with a small `max_length`.
         """
-        weights = self._exact_weights(budget)
-        return hyperplane_to_dfa(weights, self.alphabet_, cover=self._cover(), budget=budget)
+        try:
+            weights = self._exact_weights(budget)
+            dfa = hyperplane_to_dfa(weights, self.alphabet_, cover=self._cover(), budget=budget)
+        except BudgetError as error:
+            raise BudgetError(
+                f"{error}, or train on shorter strings or with the kernel Subsequence(max_length=2)"
+            ) from None
+        return minimal_dfa(dfa).complement().to_automaton() if self._is_first_positive else dfa
+
+    @property
+    def _is_first_positive(self) -> bool:
+        names = [str(label) for label in self.classes_]
+        return positive_class(names) == names[0]
 
     def _cover(self) -> Cover:
         kernel = self.kernel_
@@ -158,7 +172,7 @@ class LanguageSVM(RationalSVC):
 
 
 def _distinct(items: Items, classes: Ints, *, may_contradict: bool) -> tuple[Ints, Ints]:
-    """The first of each run of equal examples, and which of those each item is."""
+    """The first of each set of equal examples, and which of those each item is."""
     first_of: dict[tuple[tuple[str, ...], int], int] = {}
     firsts = []
     for member, (item, label) in enumerate(zip(items.raw, classes.tolist(), strict=True)):

@@ -52,20 +52,21 @@ def _pattern(start: Word, loop: Word, end: Word) -> str:
     )
 
 
-def is_piecewise_testable(language: Automaton) -> bool:
+def is_piecewise_testable(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> bool:
     """Whether, for some k, the subsequences of up to k symbols decide membership.
 
     That holds exactly when the minimal DFA has no cycles but self-loops, and from each state any
     two letters lead to only one state that both leave fixed. The test takes O(n |Σ|² log n).
+    `budget` matters only where the automaton must first be determinised.
 
     >>> from ratkern.languages import from_regex
     >>> is_piecewise_testable(from_regex("a*b*")), is_piecewise_testable(from_regex("a[ab]*"))
     (True, False)
     """
-    return find_witness(minimal_dfa(language)) is None
+    return find_witness(minimal_dfa(language, budget)) is None
 
 
-def witness(language: Automaton) -> Witness | None:
+def witness(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> Witness | None:
     """The reason that a language is not piecewise testable, or None if it is.
 
     >>> from ratkern.languages import from_regex
@@ -75,7 +76,7 @@ def witness(language: Automaton) -> Witness | None:
     >>> reason.strings(2)
     ('aabab', 'babab')
     """
-    return find_witness(minimal_dfa(language))
+    return find_witness(minimal_dfa(language, budget))
 
 
 def smallest_k(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> int:
@@ -87,7 +88,7 @@ def smallest_k(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> int:
     >>> smallest_k(from_regex("a*b*")), smallest_k(from_regex("aaa"))
     (2, 4)
     """
-    dfa = require_testable(minimal_dfa(language))
+    dfa = require_testable(minimal_dfa(language, budget))
     return height(dfa.table, dfa.accepting, Budget(budget, "finding the smallest k"))
 
 
