@@ -100,7 +100,7 @@ def test_labels_file_brings_its_columns_and_numbers(read):
         (">a\n>b\nACGT\n", {}, r"record 1 \('a'\): it has no sequence"),
         (">a\nACGT>b\nACGT\n", {}, "record 1.*middle of a line"),
         ("@a\nACGT\n+\nIIII\n@b\nACGT\n+\nII", {}, r"line 5 \('b'\).*cut short"),
-        (">a\nAC7T\n", {"symbols": "dna"}, r"record 1 \('a'\): '7'"),
+        (">a\nAC7T\n", {"symbols": "dna"}, "record 'a': '7'"),
         ('{"text": "a"}\n{"text": \n', {}, "line 2: not JSON"),
         ('{"text": "a"}\n{"other": "b"}\n', {}, "line 2: 'text' is not a string"),
         (FASTA, {"labels": "id,label\na,1\nc,0\n"}, "'b' has no label"),

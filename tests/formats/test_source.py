@@ -65,8 +65,10 @@ def test_faults_name_the_file(content, cause, tmp_path):
         source.read_text(tmp_path / "data")
 
 
-def test_the_limit_counts_decompressed_bytes(monkeypatch):
+def test_the_limit_counts_decompressed_bytes(monkeypatch, tmp_path):
     monkeypatch.setattr(source, "MAX_BYTES", 10_000)
-    assert len(source.decompress(gzip.compress(bytes(10_000)), "file")) == 10_000
+    (path := tmp_path / "data").write_bytes(gzip.compress(bytes(10_000)))
+    assert len(source.read_bytes(path)) == 10_000
+    path.write_bytes(gzip.compress(bytes(10_001)))
     with pytest.raises(RatkernError, match="too large"):
-        source.decompress(gzip.compress(bytes(10_001)), "file")
+        source.read_bytes(path)

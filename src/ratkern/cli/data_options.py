@@ -40,6 +40,9 @@ _OPTIONS = {
     "header": _option(
         bool, "--header/--no-header", None, "Whether the first row names the columns."
     ),
+    "encoding": _option(
+        str, "--encoding", "NAME", "Such as cp1250. Unicode, cp1252 and cp1251 need no flag."
+    ),
     "keep_blank": _option(bool, "--keep-blank", None, "A blank line is the empty string."),
     "skip_bad": _option(bool, "--skip-bad", None, "Skip bad records and count them."),
     "words": _option(str, "--words", "FILE", "The table of word ids, such as Kaldi's words.txt."),

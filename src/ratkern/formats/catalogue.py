@@ -1,17 +1,18 @@
 """Every data format: its reader, and how it is recognised."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ratkern._base.errors import RatkernError
 from ratkern.formats import abbadingo, fasta, fastq, jsonl, lines, spreadsheet, stamina, table
+from ratkern.formats.archives import Reader, in_parts, kaldi_parts
 from ratkern.formats.lattices import alignments, hmmer, kaldi, mesh, nbest, plf, sausages, slf
-from ratkern.formats.records import DataFile, Record, quoted
+from ratkern.formats.records import DataFile, Excerpt, quoted
 
 
 class Format(NamedTuple):
-    read: Callable[[DataFile], Iterator[Record]]
+    read: Reader
     recognises: Callable[[DataFile], bool]
     suffixes: str = ""
     biological: bool = False
@@ -20,7 +21,7 @@ class Format(NamedTuple):
 # Tried in this order: binary formats before any text is decoded, and the loosest last.
 FORMATS = {
     "xlsx": Format(table.read_table, spreadsheet.is_spreadsheet),
-    "kaldi": Format(kaldi.read_archive, kaldi.looks_like_archive, ".ark"),
+    "kaldi": Format(in_parts(kaldi.read_archive, kaldi_parts), kaldi.looks_like_archive, ".ark"),
     "stockholm": Format(alignments.read_stockholm, alignments.looks_like_stockholm, ".sto", True),
     "clustal": Format(alignments.read_clustal, alignments.looks_like_clustal, ".aln", True),
     "hmmer": Format(hmmer.read_profiles, hmmer.looks_like_profile, ".hmm", True),
@@ -32,7 +33,9 @@ FORMATS = {
     "jsonl": Format(jsonl.read_json, jsonl.looks_like_json),
     "slf": Format(slf.read_slf, slf.looks_like_slf, ".slf"),
     "mesh": Format(mesh.read_mesh, mesh.looks_like_mesh, ".mesh"),
-    "sausages": Format(sausages.read_sausages, sausages.looks_like_sausages, ".sau"),
+    "sausages": Format(
+        in_parts(sausages.read_sausages, DataFile.text_blocks), sausages.looks_like_sausages, ".sau"
+    ),
     "plf": Format(plf.read_plf, plf.looks_like_plf, ".plf"),
     "abbadingo": Format(abbadingo.read_abbadingo, abbadingo.looks_like_abbadingo),
     "stamina": Format(stamina.read_stamina, stamina.looks_like_stamina),
@@ -75,6 +78,7 @@ def format_named(name: str) -> str:
 
 def detect_format(file: DataFile) -> str:
     """By content; a damaged file goes by its suffix, so that its reader can name the damage."""
+    file = Excerpt(file)
     if file.content[257:262] == b"ustar":
         raise file.error("this is a tar archive; unpack it, and give a file or folder from it")
     found = next(name for name, entry in FORMATS.items() if entry.recognises(file))

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ratkern.formats.records import DataFile, Record, quoted
+from ratkern.formats.source import MAX_LENGTH, too_long
 
-_RECORD = re.compile(r"^[ \t]*>(.*)((?:\n(?![ \t]*>).*)*+)", re.MULTILINE)
+_INDENTED = re.compile(r"\n[ \t]+>")
+_SEQUENCE_LINE = re.compile(r"^[ \t]*[A-Za-z][A-Za-z*.\-]{19,}[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*[;#!].*", re.MULTILINE)
 _RESIDUES = re.compile(r"[A-Za-z*.\-]+")
 _TITLE_LINES = 3
@@ -23,17 +25,35 @@ def looks_like_fasta(file: DataFile) -> bool:
     )
 
 
+def _entries(file: DataFile) -> Iterator[str]:
+    """What comes before the first `>` line, then each record without its `>`."""
+    held: list[str] = []
+    size = 0
+    for text in file.text_blocks():
+        text = "\n" + text
+        if text.count(">") != text.count("\n>"):
+            text = _INDENTED.sub("\n>", text)
+        rest, *begun = text.split("\n>")
+        held.append(rest)
+        size += len(rest) - rest.count("\n")
+        if size > MAX_LENGTH:
+            raise file.error(too_long(f"the record {quoted(held[0][:99].partition(chr(10))[0])}"))
+        if begun:
+            yield "".join(held)
+            held, size = [begun.pop()], 0
+            yield from begun
+    yield "".join(held)
+
+
 def read_fasta(file: DataFile) -> Iterator[Record]:
-    first = _RECORD.search(file.text)
-    if first is None:
-        raise file.error("not FASTA: no line starts with '>'")
-    for line in file.text[: first.start()].split("\n"):
-        if len(line) >= 20 and _RESIDUES.fullmatch(line.strip()):
+    entries = _entries(file)
+    title = next(entries)
+    number = 0
+    for number, entry in enumerate(entries, 1):
+        if number == 1 and _SEQUENCE_LINE.search(title):
             file.reject("record 1", "a sequence comes before the first '>' line")
-            break
-    for number, found in enumerate(_RECORD.finditer(file.text, first.start()), 1):
-        header, body = found.groups()
-        words = header.split(maxsplit=1)
+        header, _, body = entry.partition("\n")
+        words = header.split(None, 1)
         name = words[0] if words else str(number)
         sequence = body.replace("\n", "")
         if not sequence.isalpha():
@@ -43,3 +63,5 @@ def read_fasta(file: DataFile) -> Iterator[Record]:
                 file.reject(f"record {number} ({quoted(name)})", f"it has {cause}")
                 continue
         yield Record(sequence, name)
+    if not number:
+        raise file.error("not FASTA: no line starts with '>'")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ratkern.formats.records import DataFile, Record, quoted
-from ratkern.formats.source import numbered_lines
 
 
 def looks_like_fastq(file: DataFile) -> bool:
@@ -17,7 +16,7 @@ def looks_like_fastq(file: DataFile) -> bool:
 
 
 def read_fastq(file: DataFile) -> Iterator[Record]:
-    lines = numbered_lines(file.text)
+    lines = file.numbered_lines()
     for number, header in lines:
         if not header.startswith("@"):
             raise file.error(f"line {number}: a FASTQ record starts with '@', not {quoted(header)}")

@@ -1,25 +1,22 @@
-"""Labels: from a file of their own, tidied, and which of two is the positive one."""
+"""The records' own labels, tidied, and which of two is the positive one."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from ratkern._base.errors import RatkernError, warn
-from ratkern.formats.columns import NAMES, Columns, is_numeric, plain_name
-from ratkern.formats.jsonl import looks_like_json, open_json_table
-from ratkern.formats.records import DataFile, Reading, Record, numbered, quoted
-from ratkern.formats.source import numbered_lines
-from ratkern.formats.spreadsheet import is_spreadsheet
-from ratkern.formats.table import Table, open_table
+from ratkern.formats.columns import is_numeric
+from ratkern.formats.records import Reading, Record, numbered, quoted
 
 _POSITIVE = {"1", "+1", "1.0", "true", "+"}
-_MOST_CLASSES_SAVED = 1000
+_MOST_CLASSES = 1000
 _FEW_CLASSES = 10
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 
 
-def positive_class(labels: Sequence[str] | None) -> str | None:
+def positive_class(labels: Collection[str] | None) -> str | None:
     """Of exactly two classes: 1, true or +, and otherwise the one that sorts last.
 
     >>> positive_class(["1", "2"]), positive_class(["spam", "ham"])
@@ -31,193 +28,120 @@ def positive_class(labels: Sequence[str] | None) -> str | None:
     return max(classes, key=lambda label: (label.casefold() in _POSITIVE, label))
 
 
-def tidy_labels(labels: list[str], source: str) -> list[str]:
-    """Turn decimal commas into points, and warn of labels that are nearly the same."""
-    distinct = list(dict.fromkeys(labels))
-    if any("−" in label for label in distinct) and is_numeric(distinct):
-        return tidy_labels([label.replace("−", "-") for label in labels], source)
-    with_comma = [label for label in distinct if "," in label]
-    if with_comma and is_numeric(distinct):
-        if not all(map(_THOUSANDS.fullmatch, with_comma)):
-            return [label.replace(",", ".") for label in labels]
-        warn(
-            f"{source}: the comma in label {quoted(with_comma[0])} may mark decimals or thousands, "
-            "so it stays text; write numbers with a decimal point"
-        )
-    seen: dict[str, str] = {}
-    for label in distinct:
-        plain = "".join(unicodedata.normalize("NFKC", label).casefold().split())
-        if len(distinct) <= _FEW_CLASSES:
-            plain = re.sub(r"\.0*$", "", plain)
-        twin = seen.setdefault(plain, label)
-        if twin != label:
-            warn(
-                f"{source}: labels {quoted(twin)} and {quoted(label)} differ only in case, "
-                "spacing or form, and count as two classes"
-            )
-            break
-    return labels
+@dataclass
+class Labelling:
+    """Takes a file's records a chunk at a time. The first chunk settles where labels come from."""
 
+    source: str
+    reading: Reading
+    counts: Counter[str] = field(default_factory=Counter)  # Of the first classes to appear.
+    _done: int = 0
+    _from_ids: bool = False
+    _labelled: bool = False
+    _decimal_commas: bool = False
+    _doubtful_comma: str | None = None
 
-def own_labels(records: list[Record], source: str, reading: Reading) -> list[Record]:
-    """Labels from the data file itself: every record has one afterwards, or none has."""
-    if reading.option("label_from_id") or _ids_are_saved_labels(records, reading.saved):
-        return _label_from_id(records, source, reading)
-    bare = [at for at, record in enumerate(records) if record.label is None]
-    if not 0 < len(bare) < len(records):
-        return records
-    if reading.saved:
-        warn(f"{source}: record {bare[0] + 1} has no label, so the labels are not used")
-        return [record._replace(label=None) for record in records]
-    for at in bare:
-        reading.reject(f"{source}: record {at + 1} has no label")
-    return [record for record in numbered(records) if record.label is not None]
+    def __call__(self, records: list[Record]) -> list[Record]:
+        """Number the records that have no id, and give all of them a tidy label or none."""
+        if not self._done:
+            self._from_ids = self._ids_are_labels(records)
+            self._labelled = self._from_ids or any(one.label is not None for one in records)
+        first, self._done = self._done + 1, self._done + len(records)
+        if self._from_ids:
+            records = self._label_from_id(records)
+        bare = [at for at, record in enumerate(records) if record.label is None]
+        records = numbered(records, first)
+        if not self._labelled and len(bare) == len(records):
+            return records
+        if self.reading.saved and (bare or not self._labelled):
+            if self._labelled:
+                warn(f"{self.source}: record {first + bare[0]} has no label, so none is used")
+            self._labelled = False
+            self.counts.clear()
+            return [record._replace(label=None) for record in records]
+        if not self._labelled:
+            raise RatkernError(f"{self.source}: record 1 has no label, but later ones have")
+        for at in bare:
+            self.reading.reject(f"{self.source}: record {first + at} has no label")
+        return self._tidied([one for one in records if one.label is not None] if bare else records)
 
-
-def _ids_are_saved_labels(records: list[Record], saved: Mapping[str, Any]) -> bool:
-    known = saved.get("labels_in_ids")
-    if known is None or records[0].label is not None:
-        return False
-    ids = list({record.id or "" for record in records})
-    if known == "numbers":
-        return is_numeric(ids) and not all(map(str.isdecimal, ids))
-    return set(ids) <= set(known)
-
-
-def _label_from_id(records: list[Record], source: str, reading: Reading) -> list[Record]:
-    if any(record.id is None for record in records):
-        raise RatkernError(f"{source}: --label-from-id needs ids, and these records have none")
-    ids = list(dict.fromkeys(str(record.id) for record in records))
-    if len(ids) == len(records) > 5 and not reading.saved and not is_numeric(ids):
-        raise RatkernError(
-            f"{source}: every id is different ({quoted(ids[0])}, {quoted(ids[1])}, ...), so they "
-            "are not labels; use --labels or --negatives"
-        )
-    measured = is_numeric(ids) and any("." in name for name in ids)
-    many = len(ids) > _MOST_CLASSES_SAVED
-    reading.settings["labels_in_ids"] = "numbers" if measured or many else ids
-    reading.remark("labels from the ids")
-    return [Record(one.item, one.id, one.id, one.columns) for one in records]
-
-
-def join_labels(records: list[Record], file: DataFile, source: str) -> list[Record]:
-    """Label the records from a table with their ids, or from a bare list in their order."""
-    ids = [str(record.id) for record in numbered(records)]
-    table = _open(file, set(ids))
-    columns, rows = table.columns, list(table.rows)
-    key = _id_column(columns, rows, ids, unnamed=records[0].id is None)
-    label = _label_column(columns, key)
-    others = {name: at for at, name in enumerate(columns.names) if at not in (key, label)}
-    if key is None:
-        if not columns.has_header and len(rows) == len(ids) + 1 and _is_name_of(rows):
-            del rows[0]
-        if len(rows) != len(ids) or file.reading.skipped:
-            raise file.error(
-                f"it has {len(rows):,} labels for the {len(ids):,} records read from {source}; "
-                "give one for each, or a table with the columns id and label"
-            )
-        matched: Sequence[list[str] | None] = [row for _, row in rows]
-    else:
-        matched = _rows_by_id(file, rows, key, label, ids)
-        _require_one_item_per_id(records, ids, source)
-    file.reading.remark(f"labels from {file.name} {'in order' if key is None else 'by id'}")
-    joined = []
-    for record, name, row in zip(records, ids, matched, strict=True):
-        if row is None or not row[label]:
-            file.reading.reject(f"{source}: {quoted(name)} has no label in {file.name}")
-        else:
-            extra = {**(record.columns or {}), **{key: str(row[at]) for key, at in others.items()}}
-            joined.append(Record(record.item, name, str(row[label]), extra))
-    return joined
-
-
-def _open(file: DataFile, ids: set[str]) -> Table:
-    if not is_spreadsheet(file):
-        if looks_like_json(file):
-            return open_json_table(file)
-        lines = [(number, line.strip()) for number, line in numbered_lines(file.text)]
-        pairs = [(number, line.split(maxsplit=1)) for number, line in lines]
-        if lines and is_numeric([line for _, line in lines[1:] or lines]):
-            # A decimal comma is not a separator.
-            return _bare_table(file, [(number, [line]) for number, line in lines])
-        if not re.search(r"[\t;|]|, ", file.text) and any(
-            len(pair) > 1 and pair[0] in ids for _, pair in pairs
-        ):
-            return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs])
-    return open_table(file, lambda rows: len(rows[0]) > 1 and ids.isdisjoint(rows[0]))
-
-
-def _bare_table(file: DataFile, rows: list[tuple[int, list[str]]]) -> Table:
-    has_header = len(rows) > 1 and plain_name(rows[0][1][-1]) in NAMES["label"]
-    names = rows.pop(0)[1] if has_header else ["1", "2"][: len(rows[0][1])]
-    values = [[row[at] for _, row in rows] for at in range(len(names))]
-    return Table(Columns(file, names, values, has_header), iter(rows))
-
-
-def _is_name_of(rows: list[tuple[int, list[str]]]) -> bool:
-    first, *rest = (row[0] for _, row in rows)
-    return is_numeric(rest) and not is_numeric([first])
-
-
-def _id_column(
-    columns: Columns, rows: list[tuple[int, list[str]]], ids: list[str], *, unnamed: bool
-) -> int | None:
-    every = range(len(columns.names))
-    if len(every) == 1:
-        if columns.has_header and columns.named("id", every) is not None:
-            raise columns.file.error("it has ids but no column of labels")
-        return None
-    reading = columns.file.reading
-    asked = columns.given("id") if "id_column" not in reading.settings else None
-    named = columns.named("id", every) if asked is None else asked
-    wanted = set(ids)
-    shared = [len(wanted.intersection(str(row[at]) for _, row in rows)) for at in every]
-    best = named if named is not None and shared[named] else shared.index(max(shared))
-    # Record numbers may match a few numeric labels by chance.
-    if shared[best] > (len(wanted) / 2 if unnamed and best != named else 0):
-        return best
-    if unnamed and named is None and columns.has_header:
-        return None
-    advice = "; if each line of the data starts with an id, use --format kaldi-text" * unnamed
-    raise columns.file.error(f"no column holds the data's ids, such as {quoted(ids[0])}{advice}")
-
-
-def _label_column(columns: Columns, key: int | None) -> int:
-    free = [at for at in range(len(columns.names)) if at != key]
-    at = columns.given("label")
-    if at is None:
-        at = columns.named("label", free)
-    if at is None and len(free) > 1:
-        raise columns.file.error(
-            f"cannot tell which column holds the labels; {columns.listing()}; use --label-column"
-        )
-    at = free[0] if at is None else at
-    if columns.has_header:
-        columns.file.reading.settings["label_column"] = columns.names[at]
-    return at
-
-
-def _rows_by_id(
-    file: DataFile, rows: list[tuple[int, list[str]]], key: int, label: int, ids: list[str]
-) -> list[list[str] | None]:
-    by_id: dict[str, list[str]] = {}
-    for line, row in rows:
-        first = by_id.setdefault(str(row[key]), row)
-        if first[label] != row[label]:
-            raise file.error(
-                f"line {line}: {quoted(row[key])} is labelled both {quoted(first[label])} "
-                f"and {quoted(row[label])}"
-            )
-    return [by_id.get(name) for name in ids]
-
-
-def _require_one_item_per_id(records: list[Record], ids: list[str], source: str) -> None:
-    first: dict[str, int] = {}
-    for at, name in enumerate(ids):
-        earlier = first.setdefault(name, at)
-        item = records[at].item
-        if earlier != at and not (isinstance(item, str | list) and item == records[earlier].item):
+    def _ids_are_labels(self, records: list[Record]) -> bool:
+        saved, ids = self.reading.saved, list(dict.fromkeys(record.id or "" for record in records))
+        if not self.reading.option("label_from_id"):
+            known = saved.get("labels_in_ids")
+            if known is None or records[0].label is not None:
+                return False
+            if known == "numbers":
+                return is_numeric(ids) and not all(map(str.isdecimal, ids))
+            return set(ids) <= set(known)
+        if "" in ids:
             raise RatkernError(
-                f"{source}: records {earlier + 1} and {at + 1} differ but share the id "
-                f"{quoted(name)}, so labels cannot be joined by id"
+                f"{self.source}: --label-from-id needs ids, and these records have none"
             )
+        if len(ids) == len(records) > 5 and not saved and not is_numeric(ids):
+            raise RatkernError(
+                f"{self.source}: every id is different ({quoted(ids[0])}, {quoted(ids[1])}, ...), "
+                "so they are not labels; use --labels or --negatives"
+            )
+        return True
+
+    def _label_from_id(self, records: list[Record]) -> list[Record]:
+        reading = self.reading
+        reading.remark("labels from the ids")
+        before = reading.settings.get("labels_in_ids", [])
+        if before != "numbers":
+            ids = list(dict.fromkeys([*before, *(str(record.id) for record in records)]))
+            measured = is_numeric(ids) and any("." in name for name in ids)
+            many = len(ids) > _MOST_CLASSES
+            reading.settings["labels_in_ids"] = "numbers" if measured or many else ids
+        known = "numbers" if reading.option("label_from_id") else reading.saved["labels_in_ids"]
+        return [
+            Record(item, name, name if known == "numbers" or name in known else None, columns)
+            for item, name, _, columns in records
+        ]
+
+    def _tidied(self, records: list[Record]) -> list[Record]:
+        """Numbers get a decimal point and a plain minus sign."""
+        counts = Counter(str(record.label) for record in records)
+        odd = [label for label in counts if "," in label or "−" in label]
+        if odd and is_numeric([*self.counts, *counts]):
+            with_comma = [label for label in odd if "," in label]
+            self._decimal_commas |= not all(map(_THOUSANDS.fullmatch, with_comma))
+            if with_comma and not self._decimal_commas:
+                self._doubtful_comma = self._doubtful_comma or with_comma[0]
+            signs = str.maketrans("−,", "-." if self._decimal_commas else "-,")
+            records = [one._replace(label=str(one.label).translate(signs)) for one in records]
+            counts = Counter(str(record.label) for record in records)
+        if len(self.counts) <= _MOST_CLASSES:
+            self.counts.update(counts)
+        return records
+
+    def summary(self) -> list[str]:
+        counts = self.counts
+        if (positive := positive_class(counts)) is not None:
+            (other,) = counts.keys() - {positive}
+            return [
+                f"{counts[positive]:,} positive ({quoted(positive)}), "
+                f"{counts[other]:,} negative ({quoted(other)})"
+            ]
+        if len(counts) > _MOST_CLASSES:
+            return [f"over {_MOST_CLASSES:,} distinct labels"]
+        return [f"{len(counts):,} distinct label{'s' * (len(counts) > 1)}"] if counts else []
+
+    def warn_of_doubts(self) -> None:
+        if self._doubtful_comma:
+            warn(
+                f"{self.source}: the comma in label {quoted(self._doubtful_comma)} may mark "
+                "decimals or thousands, so it stays text; write numbers with a decimal point"
+            )
+        seen: dict[str, str] = {}
+        for label in self.counts:
+            plain = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+            if len(self.counts) <= _FEW_CLASSES:
+                plain = re.sub(r"\.0*$", "", plain)
+            if (twin := seen.setdefault(plain, label)) != label:
+                warn(
+                    f"{self.source}: labels {quoted(twin)} and {quoted(label)} differ only in "
+                    "case, spacing or form, and count as two classes"
+                )
+                return

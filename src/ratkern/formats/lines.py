@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from ratkern._base.errors import warn
 from ratkern.formats.lattices.words import is_word, spelling
 from ratkern.formats.records import DataFile, Record
-from ratkern.formats.source import numbered_lines, split_lines
+from ratkern.formats.source import split_lines
 
 _HEADERS = {"text", "sequence", "sequences", "seq"}
 _UTTERANCE_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z_\-])[\w.:\-]{3,}")
@@ -15,20 +16,25 @@ _ENOUGH_IDS = 5
 
 def read_lines(file: DataFile) -> Iterator[Record]:
     reading = file.reading
-    lines = [line.strip() for line in split_lines(file.text)]
-    if not reading.setting("keep_blank"):
-        kept = [line for line in lines if line]
-        if len(kept) < len(lines):
-            reading.remark("blank lines skipped (--keep-blank makes them empty strings)")
-        lines = kept
-    if lines and reading.option("header", len(lines) > 1 and lines[0].casefold() in _HEADERS):
-        reading.remark("first line taken as a header")
-        del lines[0]
     if reading.saved.get("format") == "kaldi-text" and "format" not in reading.given:
         warn(
             f"{file.name}: read without ids; if each line starts with one, use --format kaldi-text"
         )
-    return map(Record, lines)
+    lines = _stripped_lines(file)
+    first = list(islice(lines, 2))
+    if first and reading.option("header", len(first) > 1 and first[0].casefold() in _HEADERS):
+        reading.remark("first line taken as a header")
+        del first[0]
+    return map(Record, chain(first, lines))
+
+
+def _stripped_lines(file: DataFile) -> Iterator[str]:
+    keep_blank = file.reading.setting("keep_blank")
+    for text in file.text_blocks():
+        lines = list(map(str.strip, split_lines(text)))
+        if not keep_blank and "" in lines:
+            file.reading.remark("blank lines skipped (--keep-blank makes them empty strings)")
+        yield from lines if keep_blank else filter(None, lines)
 
 
 def looks_like_kaldi_text(file: DataFile) -> bool:
@@ -50,7 +56,7 @@ def read_kaldi_text(file: DataFile) -> Iterator[Record]:
     spell = spelling(file, numbered=numbered and has_table)
     if numbered and not has_table:
         reading.settings["word_ids"] = True
-    for _, line in numbered_lines(file.text):
+    for _, line in file.numbered_lines():
         name, *labels = line.split()
         with file.record(name):
             yield Record(

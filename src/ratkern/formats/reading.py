@@ -1,30 +1,30 @@
-"""`read`: from a data file of any format to a `Dataset`."""
+"""`read` and `read_batches`: from a data file of any format to a `Dataset`, or to many."""
 
+import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from numbers import Real
-from pathlib import Path
+from contextlib import closing
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from ratkern._base.errors import RatkernError, warn
-from ratkern._base.progress import note, progress
-from ratkern.formats.catalogue import FORMATS, detect_format, format_named
+from ratkern._base.progress import note
+from ratkern.formats.catalogue import FORMATS
 from ratkern.formats.dataset import Dataset
-from ratkern.formats.labels import join_labels, own_labels, positive_class, tidy_labels
+from ratkern.formats.gathering import read_records
+from ratkern.formats.label_files import join_labels
+from ratkern.formats.labels import Labelling, positive_class
 from ratkern.formats.lattices.building import Lattice, finish
 from ratkern.formats.lattices.groups import grouped
-from ratkern.formats.records import DataFile, Reading, Record, numbered, quoted
-from ratkern.formats.source import PathLike, read_bytes, source_name
-from ratkern.formats.symbols import KINDS, in_symbols
+from ratkern.formats.options import checked_reading, flag
+from ratkern.formats.records import Reading, Record, open_file
+from ratkern.formats.source import PathLike, source_name
+from ratkern.formats.symbols import in_symbols, settle_symbols
 
+# Whatever is inferred from records is settled on the first chunk, at any batch size.
+_CHUNK = 2048
 _MOST_REMARKS = 10
-_RANGES = {
-    "scale": (1e-9, 1e9, "above 0"),
-    "acoustic_scale": (0, 1e9, "from 0 up"),
-    "lm_scale": (0, 1e9, "from 0 up"),
-    "word_penalty": (-1e9, 1e9, "of ordinary size"),
-    "prune": (0, 1, "from 0 to 1"),
-}
 
 
 def read(
@@ -39,6 +39,7 @@ def read(
     label_column: str | int | None = None,
     id_column: str | int | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
     keep_blank: bool | None = None,
     skip_bad: bool = False,
     words: PathLike | None = None,
@@ -65,6 +66,7 @@ def read(
         label_from_id: Each id is the label, as in FASTA headers such as `>1`.
         text_column, label_column, id_column: A name, or a number from 1.
         header: Whether a table's first row names its columns; inferred unless given.
+        encoding: Such as "cp1250". Unicode's, cp1252 and cp1251 are found unless it is given.
         keep_blank: With one item a line, a blank line is the empty string.
         skip_bad: Skip and count bad records, where they would be an error.
         words: The table of a lattice file's word ids, such as Kaldi's words.txt.
@@ -88,147 +90,90 @@ def read(
     >>> data.items, data.labels, data.symbols
     (['GATTACAGG', 'CCGTATGCA'], ['bound', 'free'], 'dna')
     """
-    arguments = dict(locals())
-    given = {name: value for name, value in arguments.items() if value is not None}
-    for name in (
-        "path",
-        "like",
-        *(flag for flag in ("label_from_id", "skip_bad") if not given[flag]),
-    ):
-        given.pop(name, None)
-    reading = Reading(given, like or {})
-    _check_options(path, reading)
-    source = source_name(path)
-    records = _label(_read_records(path, reading), source, reading)
-    records = in_symbols(
-        records, source, reading, biological=FORMATS[reading.settings["format"]].biological
-    )
-    if (column := reading.option("group_by")) is not None:
-        records = grouped(records, column, source, reading)
-    if any(isinstance(record.item, Lattice) for record in records):
-        records = finish(numbered(records), reading)
-    if not records:
-        raise RatkernError(f"{source}: every record is bad; the first: {reading.skipped[0]}")
-    dataset = _assemble(records, source, reading)
-    _report(dataset, reading)
+    options = dict(locals())
+    del options["path"]
+    (dataset,) = _batches(path, None, checked_reading(path, options, whole=True))
     return dataset
 
 
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
+def read_batches(source: PathLike, batch_size: int, **options: Any) -> Iterator[Dataset]:
+    """What `read` gives, in order, at most `batch_size` records at a time.
+
+    Memory does not grow with the file for FASTA, FASTQ, lines, delimited tables, JSON Lines, Kaldi
+    archives, sausages and folders, unless `labels` or `group_by` is given. A fault is raised when
+    it is reached. Where a late record has no label under `like`, `read` drops all the labels, and
+    this drops them from there on. `positive` goes by the classes seen so far.
+    """
+    inspect.signature(read).bind(source, **options)
+    if batch_size < 1:
+        raise RatkernError(f"a batch holds at least one record, not {batch_size}")
+    return _batches(source, batch_size, checked_reading(source, options, whole=_joins(options)))
 
 
-def _check_options(path: PathLike, reading: Reading) -> None:
-    given = reading.given
-    for name, (low, high, wording) in _RANGES.items():
-        value: Any = given.get(name, reading.saved.get(name))
-        if value is not None and not (isinstance(value, Real) and low <= float(value) <= high):
-            raise RatkernError(f"{_flag(name)} must be a number {wording}, not {quoted(value)}")
-        if name in given:
-            given[name] = float(given[name])
-    sources: list[str] = [
-        name for name in ("negatives", "labels", "label_from_id") if name in given
-    ]
-    if "label_column" in given and "labels" not in given:
-        sources.append("label_column")
-    if len(sources) > 1:
-        raise RatkernError(f"{' and '.join(map(_flag, sources))} each give the labels; use one")
-    if [path, given.get("negatives"), given.get("labels"), given.get("words")].count("-") > 1:
-        raise RatkernError("standard input can stand for one file only")
-    if "format" in given:
-        given["format"] = format_named(given["format"])
-    symbols = reading.setting("symbols", "chars")
-    if symbols not in KINDS:
-        raise RatkernError(f"symbols must be one of {', '.join(KINDS)}, not {quoted(symbols)}")
+def _joins(options: Mapping[str, Any]) -> bool:
+    return options.get("labels") is not None or options.get("group_by") is not None
 
 
-def _read_records(path: PathLike, reading: Reading) -> list[Record]:
-    is_folder = path != "-" and Path(path).is_dir()
-    records: list[Record] = []
-    if not is_folder:
-        records += _read_file(DataFile(source_name(path), read_bytes(path), reading))
-    else:
-        records += _read_folder(Path(path), reading)
-    if not records:
-        cause = f"; the first bad one: {reading.skipped[0]}" if reading.skipped else ""
-        raise RatkernError(f"{source_name(path)}: it holds no records that can be read{cause}")
-    reading.settings.setdefault("format", reading.format)
-    return records
+def _batches(path: PathLike, size: int | None, reading: Reading) -> Iterator[Dataset]:
+    labelling = Labelling(source_name(path), reading)
+    records = chain.from_iterable(_chunks(path, labelling))
+    total = 0
+    while batch := list(islice(records, size)):
+        if Lattice in {type(record.item) for record in batch}:
+            batch = finish(batch, reading)
+        if batch:
+            total += len(batch)
+            yield _assemble(batch, labelling)
+    if not total:
+        raise RatkernError(
+            f"{labelling.source}: every record is bad; the first: {reading.skipped[0]}"
+        )
+    _report(total, labelling)
 
 
-def _read_file(file: DataFile) -> Iterator[Record]:
-    reading = file.reading
-    reading.format = reading.option("format") or detect_format(file)
-    before = len(reading.skipped)
-    for number, record in enumerate(FORMATS[reading.format].read(file), 1):
-        if record.id is None and (skipped := len(reading.skipped) - before):
-            record = record._replace(id=str(number + skipped))
-        yield record
+def _chunks(path: PathLike, labelling: Labelling) -> Iterator[list[Record]]:
+    source, reading = labelling.source, labelling.reading
+    size = None if _joins(reading.given) else _CHUNK
+    with closing(read_records(path, reading)) as records:
+        chunk = list(islice(records, size))
+        if (labels := reading.option("labels")) is not None:
+            with open_file(labels, reading) as file:
+                chunk = join_labels(chunk, file, source)
+        biological = FORMATS[reading.settings["format"]].biological
+        settle_symbols(chunk, source, reading, biological=biological)
+        while chunk:
+            chunk = in_symbols(labelling(chunk), source, reading)
+            if (column := reading.option("group_by")) is not None:
+                chunk = grouped(chunk, column, source, reading)
+                labelling.counts = Counter(one.label for one in chunk if one.label is not None)
+            yield chunk
+            chunk = list(islice(records, size))
 
 
-def _read_folder(folder: Path, reading: Reading) -> Iterator[Record]:
-    paths = [path for path in sorted(folder.glob("[!.]*")) if path.name != "words.txt"]
-    first: tuple[str, Path] | None = None
-    with progress("Reading", len(paths)) as advance:
-        for path in paths:
-            advance(1)
-            try:
-                file = DataFile(str(path), read_bytes(path), reading, in_folder=True)
-                found = list(_read_file(file))
-            except RatkernError as error:
-                reading.reject(str(error))
-                continue
-            first = first or (reading.format, path)
-            if reading.format != first[0]:
-                reading.reject(f"{path}: it is {reading.format}, but {first[1].name} is {first[0]}")
-                reading.format = first[0]
-            elif len(found) == 1 and found[0].id is None:
-                yield found[0]._replace(id=file.stem)
-            else:
-                yield from found
+def _assemble(records: list[Record], labelling: Labelling) -> Dataset:
+    items, ids, labels, others = (list(map(itemgetter(at), records)) for at in range(4))
+    names = dict.fromkeys(chain.from_iterable(filter(None, others)))
+    settings, labelled = labelling.reading.settings, None not in labels
+    return Dataset(
+        items,
+        ids,
+        labels if labelled else None,
+        positive_class(labelling.counts) if labelled else None,
+        settings["symbols"],
+        {name: [(own or {}).get(name, "") for own in others] for name in names},
+        labelling.source,
+        settings,
+    )
 
 
-def _label(records: list[Record], source: str, reading: Reading) -> list[Record]:
-    if (negatives := reading.option("negatives")) is not None:
-        reading.remark(f"negatives from {source_name(negatives)}")
-        sides = (("1", records), ("0", _read_records(negatives, reading)))
-        return [
-            Record(one.item, one.id, label, one.columns) for label, side in sides for one in side
-        ]
-    if (path := reading.option("labels")) is not None:
-        return join_labels(records, DataFile(source_name(path), read_bytes(path), reading), source)
-    return own_labels(records, source, reading)
-
-
-def _assemble(records: list[Record], source: str, reading: Reading) -> Dataset:
-    ids = [record.id or str(number) for number, record in enumerate(records, 1)]
-    labels = None
-    if records[0].label is not None:
-        labels = tidy_labels([str(record.label) for record in records], source)
-    names = dict.fromkeys(name for record in records if record.columns for name in record.columns)
-    columns = {name: [(one.columns or {}).get(name, "") for one in records] for name in names}
-    items = [record.item for record in records]
-    settings = reading.settings
-    positive = positive_class(labels)
-    return Dataset(items, ids, labels, positive, settings["symbols"], columns, source, settings)
-
-
-def _report(dataset: Dataset, reading: Reading) -> None:
-    name = dataset.settings["format"]
+def _report(total: int, labelling: Labelling) -> None:
+    source, reading = labelling.source, labelling.reading
+    name, symbols = reading.settings["format"], reading.settings["symbols"]
+    labelling.warn_of_doubts()
     for option in sorted(reading.given.keys() - reading.consulted - {"skip_bad"}):
-        warn(f"{dataset.source}: {_flag(option)} has no effect on this {name} data")
+        warn(f"{source}: {flag(option)} has no effect on this {name} data")
     if skipped := reading.skipped:
         warn(f"skipped {len(skipped):,} bad record{'s' * (len(skipped) > 1)}; first: {skipped[0]}")
-    parts = [f"{len(dataset):,} record{'s' * (len(dataset) > 1)} ({name}, {dataset.symbols})"]
+    parts = [f"{total:,} record{'s' * (total > 1)} ({name}, {symbols})"]
     parts += reading.remarks[:_MOST_REMARKS] + ["..."] * (len(reading.remarks) > _MOST_REMARKS)
-    counts = Counter(dataset.labels or ())
-    if dataset.positive is not None:
-        positives = counts.pop(dataset.positive)
-        ((other, negatives),) = counts.items()
-        parts.append(
-            f"{positives:,} positive ({quoted(dataset.positive)}), "
-            f"{negatives:,} negative ({quoted(other)})"
-        )
-    elif counts:
-        parts.append(f"{len(counts):,} distinct label{'s' * (len(counts) > 1)}")
-    note(f"{dataset.source}: {'; '.join(parts)}")
+    note(f"{source}: {'; '.join(parts + labelling.summary())}")

@@ -4,13 +4,25 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ratkern._base.errors import RatkernError
-from ratkern.formats.source import decode, numbered_lines, source_name
+from ratkern.formats.source import (
+    BLOCK,
+    PathLike,
+    decode,
+    find_encoding,
+    in_blocks,
+    limited,
+    numbered_lines,
+    open_blocks,
+    source_name,
+    split_lines,
+    text_blocks,
+)
 
-_HEAD_CHARACTERS = 2**18
 _HEAD_LINES = 200
 _COMPRESSED = {".gz", ".bgz", ".bz2", ".xz", ".zst"}
 
@@ -39,6 +51,7 @@ class Reading:
     format: str = ""
     vocabulary: list[str] = field(default_factory=list)
     labels_of_words: dict[str | None, int] = field(default_factory=dict)
+    whole: bool = True
 
     def option(self, name: str, default: Any = None) -> Any:
         """An option that describes this one file, so that a model does not repeat it."""
@@ -73,22 +86,52 @@ class Reading:
 
 @dataclass
 class DataFile:
+    """An open file. A reader takes its `content` or `text`, or makes one pass over its blocks."""
+
     name: str
-    content: bytes
+    blocks: Iterator[bytes]
     reading: Reading
     in_folder: bool = False
 
     @cached_property
+    def start(self) -> bytes:
+        """The first block."""
+        return next(self.blocks, b"")
+
+    def byte_blocks(self) -> Iterator[bytes]:
+        if "content" in vars(self):
+            return in_blocks(self.content)
+        return chain([self.start] if self.start else [], self.blocks)
+
+    def text_blocks(self) -> Iterator[str]:
+        return text_blocks(self.byte_blocks(), self.name, self.reading.option("encoding"))
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(map(split_lines, self.text_blocks()))
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, with its number in the file."""
+        return ((number, line) for number, line in enumerate(self.lines(), 1) if line.strip())
+
+    @cached_property
+    def content(self) -> bytes:
+        return b"".join(limited(self.byte_blocks(), self.name))
+
+    @cached_property
     def text(self) -> str:
-        return decode(self.content, self.name)
+        return decode(self.content, self.name, self.reading.option("encoding"))
+
+    @cached_property
+    def opening(self) -> str:
+        """The text of the first block, without the line that the block cuts."""
+        encoding = self.reading.option("encoding") or find_encoding(self.start, self.name)
+        text = decode(self.start.decode(encoding, "replace").encode(), self.name, "utf-8")
+        return text if len(self.start) < BLOCK else text.rpartition("\n")[0].rstrip() or text
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines that are not blank, by which formats are told apart."""
-        sample = self.text[:_HEAD_CHARACTERS]
-        if len(self.text) > _HEAD_CHARACTERS:
-            sample = sample.rpartition("\n")[0].rstrip() or sample
-        return [line for _, line in numbered_lines(sample)][:_HEAD_LINES]
+        return [line for _, line in islice(numbered_lines(self.opening), _HEAD_LINES)]
 
     @property
     def _plain_name(self) -> Path:
@@ -127,9 +170,32 @@ class DataFile:
         return stated
 
 
-def numbered(records: list[Record]) -> list[Record]:
+class Excerpt(DataFile):
+    """Part of a file, for code that takes a whole `content` or `text`. By default, its start."""
+
+    def __init__(self, file: DataFile, part: bytes | str | None = None) -> None:
+        super().__init__(file.name, iter(()), file.reading, file.in_folder)
+        self.start = self.content = part if isinstance(part, bytes) else file.start
+        if isinstance(part, str):
+            self.text, self.head = part, file.head
+
+    @cached_property
+    def text(self) -> str:
+        return self.opening
+
+
+@contextmanager
+def open_file(path: PathLike, reading: Reading, *, in_folder: bool = False) -> Iterator[DataFile]:
+    with open_blocks(path, whole=reading.whole) as blocks:
+        yield DataFile(source_name(path), blocks, reading, in_folder)
+
+
+def numbered(records: list[Record], first: int = 1) -> list[Record]:
     """Give each record without an id its number, which then survives the loss of others."""
-    return [one if one.id else one._replace(id=str(at)) for at, one in enumerate(records, 1)]
+    return [
+        one if one.id else Record(one.item, str(at), *one[2:])
+        for at, one in enumerate(records, first)
+    ]
 
 
 def quoted(text: object) -> str:

@@ -12,7 +12,7 @@ from ratkern.formats.source import MAX_BYTES
 
 
 def is_spreadsheet(file: DataFile) -> bool:
-    return file.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return file.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def spreadsheet_rows(file: DataFile) -> Iterator[Row]:

@@ -1,0 +1,135 @@
+"""Labels from a file of their own: a table joined by id, or a bare list in order."""
+
+import re
+from collections.abc import Sequence
+
+from ratkern._base.errors import RatkernError
+from ratkern.formats.columns import NAMES, Columns, is_numeric, plain_name
+from ratkern.formats.jsonl import looks_like_json, open_json_table
+from ratkern.formats.records import DataFile, Record, numbered, quoted
+from ratkern.formats.source import numbered_lines
+from ratkern.formats.spreadsheet import is_spreadsheet
+from ratkern.formats.table import Table, open_table
+
+
+def join_labels(records: list[Record], file: DataFile, source: str) -> list[Record]:
+    """Label the records from a table with their ids, or from a bare list in their order."""
+    ids = [str(record.id) for record in numbered(records)]
+    table = _open(file, set(ids))
+    columns, rows = table.columns, list(table.rows)
+    key = _id_column(columns, rows, ids, unnamed=records[0].id is None)
+    label = _label_column(columns, key)
+    others = {name: at for at, name in enumerate(columns.names) if at not in (key, label)}
+    if key is None:
+        if not columns.has_header and len(rows) == len(ids) + 1 and _is_name_of(rows):
+            del rows[0]
+        if len(rows) != len(ids) or file.reading.skipped:
+            raise file.error(
+                f"it has {len(rows):,} labels for the {len(ids):,} records read from {source}; "
+                "give one for each, or a table with the columns id and label"
+            )
+        matched: Sequence[list[str] | None] = [row for _, row in rows]
+    else:
+        matched = _rows_by_id(file, rows, key, label, ids)
+        _require_one_item_per_id(records, ids, source)
+    file.reading.remark(f"labels from {file.name} {'in order' if key is None else 'by id'}")
+    joined = []
+    for record, name, row in zip(records, ids, matched, strict=True):
+        if row is None or not row[label]:
+            file.reading.reject(f"{source}: {quoted(name)} has no label in {file.name}")
+        else:
+            extra = {**(record.columns or {}), **{key: str(row[at]) for key, at in others.items()}}
+            joined.append(Record(record.item, name, str(row[label]), extra))
+    return joined
+
+
+def _open(file: DataFile, ids: set[str]) -> Table:
+    if not is_spreadsheet(file):
+        if looks_like_json(file):
+            return open_json_table(file)
+        lines = [(number, line.strip()) for number, line in numbered_lines(file.text)]
+        pairs = [(number, line.split(maxsplit=1)) for number, line in lines]
+        if lines and is_numeric([line for _, line in lines[1:] or lines]):
+            # A decimal comma is not a separator.
+            return _bare_table(file, [(number, [line]) for number, line in lines])
+        if not re.search(r"[\t;|]|, ", file.text) and any(
+            len(pair) > 1 and pair[0] in ids for _, pair in pairs
+        ):
+            return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs])
+    return open_table(file, lambda rows: len(rows[0]) > 1 and ids.isdisjoint(rows[0]))
+
+
+def _bare_table(file: DataFile, rows: list[tuple[int, list[str]]]) -> Table:
+    has_header = len(rows) > 1 and plain_name(rows[0][1][-1]) in NAMES["label"]
+    names = rows.pop(0)[1] if has_header else ["1", "2"][: len(rows[0][1])]
+    values = [[row[at] for _, row in rows] for at in range(len(names))]
+    return Table(Columns(file, names, values, has_header), iter(rows))
+
+
+def _is_name_of(rows: list[tuple[int, list[str]]]) -> bool:
+    first, *rest = (row[0] for _, row in rows)
+    return is_numeric(rest) and not is_numeric([first])
+
+
+def _id_column(
+    columns: Columns, rows: list[tuple[int, list[str]]], ids: list[str], *, unnamed: bool
+) -> int | None:
+    every = range(len(columns.names))
+    if len(every) == 1:
+        if columns.has_header and columns.named("id", every) is not None:
+            raise columns.file.error("it has ids but no column of labels")
+        return None
+    reading = columns.file.reading
+    asked = columns.given("id") if "id_column" not in reading.settings else None
+    named = columns.named("id", every) if asked is None else asked
+    wanted = set(ids)
+    shared = [len(wanted.intersection(str(row[at]) for _, row in rows)) for at in every]
+    best = named if named is not None and shared[named] else shared.index(max(shared))
+    # Record numbers may match a few numeric labels by chance.
+    if shared[best] > (len(wanted) / 2 if unnamed and best != named else 0):
+        return best
+    if unnamed and named is None and columns.has_header:
+        return None
+    advice = "; if each line of the data starts with an id, use --format kaldi-text" * unnamed
+    raise columns.file.error(f"no column holds the data's ids, such as {quoted(ids[0])}{advice}")
+
+
+def _label_column(columns: Columns, key: int | None) -> int:
+    free = [at for at in range(len(columns.names)) if at != key]
+    at = columns.given("label")
+    if at is None:
+        at = columns.named("label", free)
+    if at is None and len(free) > 1:
+        raise columns.file.error(
+            f"cannot tell which column holds the labels; {columns.listing()}; use --label-column"
+        )
+    at = free[0] if at is None else at
+    if columns.has_header:
+        columns.file.reading.settings["label_column"] = columns.names[at]
+    return at
+
+
+def _rows_by_id(
+    file: DataFile, rows: list[tuple[int, list[str]]], key: int, label: int, ids: list[str]
+) -> list[list[str] | None]:
+    by_id: dict[str, list[str]] = {}
+    for line, row in rows:
+        first = by_id.setdefault(str(row[key]), row)
+        if first[label] != row[label]:
+            raise file.error(
+                f"line {line}: {quoted(row[key])} is labelled both {quoted(first[label])} "
+                f"and {quoted(row[label])}"
+            )
+    return [by_id.get(name) for name in ids]
+
+
+def _require_one_item_per_id(records: list[Record], ids: list[str], source: str) -> None:
+    first: dict[str, int] = {}
+    for at, name in enumerate(ids):
+        earlier = first.setdefault(name, at)
+        item = records[at].item
+        if earlier != at and not (isinstance(item, str | list) and item == records[earlier].item):
+            raise RatkernError(
+                f"{source}: records {earlier + 1} and {at + 1} differ but share the id "
+                f"{quoted(name)}, so labels cannot be joined by id"
+            )
