@@ -1,0 +1,204 @@
+"""Learning a regular language as a few rules: a sparse hyperplane over a cover."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ratkern._base.arrays import Array, Bools, Floats
+from ratkern._base.errors import RatkernError, warn
+from ratkern._base.progress import progress
+from ratkern.automata.machine import Automaton
+from ratkern.kernels.items import Items, ItemsLike
+from ratkern.kernels.parameters import choice, flag, refuse, whole
+from ratkern.languages.budget import DEFAULT_BUDGET, Budget, BudgetError
+from ratkern.languages.operands import sorted_alphabet
+from ratkern.languages.rules.corpus import Corpus
+from ratkern.languages.rules.doubts import questions
+from ratkern.languages.rules.examples import distinct_examples, letters_of
+from ratkern.languages.rules.patterns import COVERS, narrowest_cover
+from ratkern.languages.rules.report import RuleReport, holds_up
+from ratkern.languages.rules.rulebook import Rulebook
+from ratkern.languages.rules.sample import Sample
+from ratkern.languages.rules.search import Search
+from ratkern.languages.rules.selection import Theory
+from ratkern.languages.rules.tidying import rulebook_of
+from ratkern.languages.rules.wording import sentences
+from ratkern.languages.words import Word
+from ratkern.learn.classifier import _classes_of
+from ratkern.learn.folds import stratified_folds
+from ratkern.learn.labels import positive_class
+from ratkern.learn.machine import column_for
+
+MAX_SYMBOLS = 5_000_000
+_SCORED_AT_ONCE = 20_000
+
+
+class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns a regular language from labelled strings, as a few rules and a minimal DFA.
+
+    A rule is a conjunction of tests such as "contains a, then later b". The hyperplane is
+    ±(the number of rules that a string meets - 1/2). The search minimises a description length:
+    the bits that spell out the rules, plus the bits that name the examples they get wrong.
+
+    The language is that of the positive label: 1, true or +, and otherwise the one that sorts last.
+    As in scikit-learn, `decision_function` is positive for `classes_[1]`, whichever that is.
+
+    Parameters
+    ----------
+    cover
+        What a test may be: "subsequences", "factors", "counts", "tiers", "sequences" or
+        "modular". "auto" allows them all, and lets the sample choose.
+    exact
+        Trust every label. By default, a label is taken to be wrong where that is the shorter story.
+    cv
+        Folds for the cross-validated score in `report_`, which changes no rule. 0 skips it.
+    alphabet
+        Symbols that the DFA must read, beyond those in the sample.
+
+    Attributes
+    ----------
+    rules_
+        The rules, as sentences.
+    cover_
+        The narrowest cover that holds them.
+    report_
+        Training errors, the cross-validated score, the DFA's size, the examples that look
+        mislabelled and the strings whose labels would help most.
+
+    >>> from itertools import product
+    >>> X = ["".join(letters) for letters in product("abc", repeat=5)]
+    >>> model = LanguageLearner().fit(X, ["b" not in x.partition("a")[2] for x in X])
+    >>> model.rules_
+    ['rejects if it contains a, then later b', 'accepts otherwise']
+    >>> model.to_dfa().num_states, model.predict(["cbbbbacca", "caccccccb"]).tolist()
+    (3, [True, False])
+    """
+
+    def __init__(
+        self,
+        cover: str = "auto",
+        *,
+        exact: bool = False,
+        cv: int = 3,
+        alphabet: str | Sequence[str] | None = None,
+    ) -> None:
+        self.cover = cover
+        self.exact = exact
+        self.cv = cv
+        self.alphabet = alphabet
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = tags.classifier_tags.multi_class = False
+        return tags
+
+    def fit(self, X: ItemsLike, y: ArrayLike) -> Self:
+        """Train on strings or token lists X, with labels y of two classes."""
+        self._check_parameters()
+        items = _strings(X)
+        classes, indices = _classes_of(items, column_for(items, y, "y"))
+        if len(classes) != 2:
+            raise RatkernError(f"a language has two classes, but the labels have {len(classes):,}")
+        alphabet = sorted_alphabet([*items.sequences.symbols, *(self.alphabet or ())])
+        accepted = indices == _positive_index(classes)
+        members, labels = distinct_examples(items, accepted)
+        if not len(members):
+            raise RatkernError("every string has both labels equally often")
+        examples = items.take(members)
+        if (size := int(examples.sequences.lengths.sum()) + len(examples)) > MAX_SYMBOLS:
+            raise RatkernError(
+                f"the distinct strings hold {size:,} symbols, and the rule learner takes at most "
+                f"{MAX_SYMBOLS:,}; use a part of them"
+            )
+
+        folds = min(self.cv, int(labels.sum()), int((~labels).sum()))
+        folds = folds if folds > 1 else 0
+        with progress("Searching for rules", 1 + folds) as advance:
+            search, theory, letters = self._search(examples, labels)
+            book, asked = rulebook_of(search, theory, letters), questions(search, theory, letters)
+            advance(1)
+            is_right = np.zeros(len(labels), bool)
+            for train, test in stratified_folds(labels.astype(np.intp), folds) if folds else ():
+                trial = rulebook_of(*self._search(examples.take(train), labels[train]))
+                is_right[test] = (_scores(trial, examples.take(test)) > 0) == labels[test]
+                advance(1)
+
+        states = None
+        with suppress(BudgetError):
+            states = book.dfa(alphabet, Budget(DEFAULT_BUDGET, "the DFA")).num_states
+        suspects = np.flatnonzero((_scores(book, items) > 0) != accepted).tolist()
+        if self.exact and suspects:
+            warn(f"found no rules that fit every label: {len(suspects):,} are left unexplained")
+        held_out = float(is_right.mean()) if folds else None
+        words: list[Word] = [each if items.separator else "".join(each) for each in asked or ()]
+        is_settled = asked == [] and holds_up(len(suspects) / len(items), held_out)
+        self.classes_, self.alphabet_, self._rulebook = classes, alphabet, book
+        self.report_ = RuleReport(len(items), suspects, held_out, folds, states, words, is_settled)
+        self.reading_: dict[str, Any] = dict(getattr(X, "settings", {}))
+        return self
+
+    def _check_parameters(self) -> None:
+        choice(self, "cover", *COVERS)
+        flag(self, "exact")
+        if whole(self, "cv", 0, 100) == 1:
+            raise refuse(self, "cv", "0, or at least 2")
+        if not isinstance(self.alphabet, str | Sequence | None):
+            raise refuse(self, "alphabet", "a string or a list of tokens")
+
+    def _search(self, examples: Items, labels: Bools) -> tuple[Search, Theory, list[str]]:
+        letters = letters_of(examples.sequences, labels)
+        sample = Sample(Corpus.of(examples.sequences, letters), labels, self.exact)
+        search = Search(sample, COVERS[self.cover])
+        return search, search.run(), letters
+
+    @property
+    def rules_(self) -> list[str]:
+        check_is_fitted(self)
+        return sentences(self._rulebook)
+
+    @property
+    def cover_(self) -> str:
+        check_is_fitted(self)
+        return narrowest_cover(self._rulebook.patterns)
+
+    def decision_function(self, X: ItemsLike) -> Floats:
+        """Positive for `classes_[1]`. Its size counts rules, and is no probability."""
+        check_is_fitted(self)
+        scores = _scores(self._rulebook, _strings(X))
+        return scores if _positive_index(self.classes_) else -scores
+
+    def predict(self, X: ItemsLike) -> Array:
+        """Each item's label. A symbol that training never saw is one that no rule names."""
+        is_last = self.decision_function(X) > 0
+        return np.asarray(self.classes_[is_last.astype(np.intp)])
+
+    def to_dfa(self, *, budget: int = DEFAULT_BUDGET) -> Automaton:
+        """The minimal complete DFA, over `alphabet_`, of the strings with the positive label."""
+        check_is_fitted(self)
+        return self._rulebook.dfa(self.alphabet_, Budget(budget, "the DFA")).to_automaton()
+
+
+def _strings(X: ItemsLike) -> Items:
+    items = Items.of(X)
+    if items.has_automata:
+        raise RatkernError("the rule learner takes strings and token lists, not automata")
+    return items
+
+
+def _positive_index(classes: Array) -> int:
+    names = [str(label) for label in classes]
+    return int(positive_class(names) != names[0])
+
+
+def _scores(book: Rulebook, items: Items) -> Floats:
+    scores = np.zeros(len(items))
+    for first in range(0, len(items), _SCORED_AT_ONCE):
+        batch = slice(first, first + _SCORED_AT_ONCE)
+        scores[batch] = book.scores(Items(items.raw[batch]).sequences)
+    return scores

@@ -1,0 +1,10 @@
+"""Learning a language as a few rules over patterns: the parts of `LanguageLearner`.
+
+patterns, edits      what a rule may test, what that costs to describe, and its near relatives
+corpus, sample       strings packed for matching; the labels, near misses and their price
+proposals            beam searches for patterns that tell two sets of strings apart
+selection            the cheapest rules over a pool of patterns
+search               proposals, selection and refinement in turn
+rulebook, wording    the result over the user's symbols: its hyperplane, DFA and sentences
+doubts               rival rules that the sample does not exclude
+"""

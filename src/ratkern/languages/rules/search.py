@@ -1,0 +1,238 @@
+"""Column generation: select rules from a pool, and let their mistakes propose more patterns."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ratkern._base.arrays import Floats
+from ratkern._base.progress import progress
+from ratkern.languages.rules.corpus import bits_of_row, flags_of
+from ratkern.languages.rules.edits import (
+    Judge,
+    best_tier,
+    climb,
+    is_sound,
+    on_best_tier,
+    tier_seeds,
+)
+from ratkern.languages.rules.patterns import (
+    FIRST_LETTER,
+    UNNAMED,
+    Pattern,
+    pattern_bits,
+    tier_bits,
+)
+from ratkern.languages.rules.proposals import Contrast
+from ratkern.languages.rules.sample import Sample
+from ratkern.languages.rules.selection import (
+    Pool,
+    Theory,
+    in_order,
+    places_in,
+    polished,
+    rebuilt,
+    substituted,
+)
+
+_ROUNDS = 8
+_WIDTH = 32
+_MOST_CONTRASTED = 1000
+_CONTRASTS_PER_ROUND = 10
+_TELLING_LETTERS = 6
+
+
+class Search:
+    """All limits count steps, not seconds, so that a sample always gives the same rules."""
+
+    def __init__(self, sample: Sample, cover: frozenset[str]) -> None:
+        self.sample, self.cover, self.pool = sample, cover, Pool(sample)
+        corpus = sample.corpus
+        self.present = [c for c in range(UNNAMED, len(corpus.masks)) if corpus.masks[c].any()]
+        self._rng = np.random.default_rng(0)
+        self._contrasted: set[tuple[int, int, int]] = set()
+        self._refined: dict[Theory, Theory] = {}
+        self._telling: list[int] = []
+
+    @property
+    def finalists(self) -> set[Theory]:
+        """Every theory that no edit could improve."""
+        return set(self._refined.values())
+
+    def run(self) -> Theory:
+        sample, pool = self.sample, self.pool
+        rejected, accepted = (side & sample.real for side in sample.wanted)
+        best = min(pool.theory(verdict, []) for verdict in (False, True))
+        width = _WIDTH
+        with progress("Searching for rules", _ROUNDS) as advance:
+            self._propose(accepted, rejected, 2 * width, best, seek_tiers=True)
+            for turn in range(_ROUNDS):
+                before, best = best, self._selected(best)
+                advance(1)
+                if turn and best.cost > before.cost - 1:
+                    # Stalled. Errors may be wrong labels, or may hide a rule: look harder once.
+                    if width > _WIDTH or not pool.wrong(best) & sample.real:
+                        break
+                    width *= 4
+                contrasts = list(dict.fromkeys(self._contrasts(best)))[:_CONTRASTS_PER_ROUND]
+                for number, (first, second) in enumerate(contrasts):
+                    self._propose(first, second, width, best, seek_tiers=number < 2)
+        return best
+
+    def _contrasts(self, theory: Theory) -> Iterator[tuple[int, int]]:
+        """Pairs of sets of strings that better rules would tell apart."""
+        sample, pool = self.sample, self.pool
+        wrong, real = pool.wrong(theory), sample.real
+        covered = pool.covered(theory.rules)
+        sole = [
+            pool.meeting(rule) & ~pool.covered(theory.rules - {rule})
+            for rule in in_order(theory.rules)
+        ]
+        regions = [sample.everything ^ covered, covered, *sole]
+        for place in theory.places:
+            without, within = pool.outcomes(theory.rules, place)
+            regions.append(without ^ within)
+        accepted = sample.wanted[True]
+        mixed = [(r & real & accepted, r & real & ~accepted) for r in regions if r & real & wrong]
+        mixed = [pair for pair in mixed if min(side.bit_count() for side in pair) > 1]
+        yield from mixed[:2]
+        for region in regions[:2]:
+            yield region & real & ~wrong, region & sample.fake & wrong
+        yield from mixed[2:]
+
+    def _propose(
+        self, first: int, second: int, width: int, theory: Theory, *, seek_tiers: bool
+    ) -> None:
+        if not first or not second or (first, second, width) in self._contrasted:
+            return
+        self._contrasted.add((first, second, width))
+        corpus = self.sample.corpus
+        sides = [np.flatnonzero(flags_of(side, len(corpus))) for side in (first, second)]
+        sides = [self._rng.permutation(side)[:_MOST_CONTRASTED] for side in sides]
+        contrast = Contrast(corpus.take(np.concatenate(sides)), len(sides[0]), self.cover)
+        found = contrast.proposals(width)
+        if not self._telling:
+            self._telling = _telling_letters(contrast, found)
+        tiers = {self.pool.patterns[place].hidden for place in theory.places}
+        if seek_tiers and found and "tiers" in self.cover and not second & self.sample.fake:
+            tiered = contrast.tiered(found, self.present, self.codes(theory))
+            found += tiered
+            tiers.update(pattern.hidden for pattern in tiered[:1])
+        for hidden in sorted(tiers - {0})[:3]:
+            found += contrast.proposals(width, hidden)
+        self.pool.add(found)
+
+    def codes(self, theory: Theory) -> list[int]:
+        """The letters worth trying in an edit."""
+        steps = [step for place in theory.places for step in self.pool.patterns[place].steps]
+        used = [step >> 1 for step in steps if step >> 1 >= FIRST_LETTER]
+        return list(dict.fromkeys(used + self._telling))[: 2 * _TELLING_LETTERS]
+
+    def _selected(self, theory: Theory) -> Theory:
+        pool = self.pool
+        options = [polished(pool, theory)]
+        for verdict in (False, True):
+            options += [rebuilt(pool, verdict, frozenset(), thrifty=t) for t in (True, False)]
+        options = sorted(set(options), key=Theory.rank)
+        best = min(map(self._refine, options[:3]), key=lambda option: option.cost)
+        for place in best.places[:8]:
+            kept = frozenset(rule for rule in best.rules if place not in places_in([rule]))
+            other = rebuilt(pool, best.verdict, kept, thrifty=True, banned=[place])
+            if other.cost < best.cost:
+                best = self._refine(other)
+        return best
+
+    def _refine(self, start: Theory) -> Theory:
+        """Edit each pattern in the company of the others, until none can be improved."""
+        if start in self._refined:
+            return self._refined[start]
+        pool, theory, settled = self.pool, start, set()
+        while True:
+            before = theory
+            for place in before.places:
+                role = (place, *pool.outcomes(theory.rules, place))
+                if place in theory.places and role not in settled:
+                    settled.add(role)
+                    theory = self._with(theory, {place: self._improved(theory, place)})
+            if "tiers" in self.cover:
+                theory = self._retiered(theory)
+            theory = polished(pool, theory)
+            if theory.cost >= before.cost - 1e-9:
+                self._refined[start] = self._refined[theory] = theory
+                return theory
+
+    def _with(self, theory: Theory, patterns: dict[int, Pattern]) -> Theory:
+        """Replace some patterns, if that is better."""
+        places = self.pool.add(patterns.values())
+        literals = {o: 2 * new for o, new in zip(patterns, places, strict=True) if new is not None}
+        other = self.pool.theory(theory.verdict, substituted(theory.rules, literals))
+        return other if other.cost < theory.cost - 1e-9 else theory
+
+    def judge(self, theory: Theory, place: int) -> Judge:
+        """The cost of other patterns in the role of the one at `place`, up to a constant."""
+        sample, pool = self.sample, self.pool
+        wanted = sample.wanted[theory.verdict]
+        without, within = (covered ^ wanted for covered in pool.outcomes(theory.rules, place))
+        paid = {pool.patterns[other].hidden for other in theory.places if other != place}
+
+        def costs(patterns: Sequence[Pattern]) -> Floats:
+            bits = [
+                pattern_bits(p, sample.letters)
+                + (0 if p.hidden in paid else tier_bits(p.hidden, sample.letters))
+                for p in patterns
+            ]
+            rows = sample.corpus.matches(patterns)
+            return np.asarray(sample.costs(rows, without, within)[: len(rows)] + bits)
+
+        return costs
+
+    def _improved(self, theory: Theory, place: int) -> Pattern:
+        judge, codes = self.judge(theory, place), self.codes(theory)
+        pattern, cost = climb(self.pool.patterns[place], codes, self.cover, judge)
+        if "tiers" in self.cover:
+            seeds = tier_seeds(pattern, self.sample.letters)
+            if not pattern.hidden:
+                # A tier that starts far worse than the pattern seldom catches up.
+                seeds = [seeds[k] for k in np.argsort(judge(seeds), kind="stable")[:2]]
+            for seed in seeds:
+                other, other_cost = on_best_tier(seed, self.present, judge)
+                if other_cost < cost - 1e-9 and is_sound(other, self.cover):
+                    pattern, cost = other, other_cost
+        return pattern
+
+    def _retiered(self, theory: Theory) -> Theory:
+        """Move all the patterns to one tier, and tune it for them together."""
+        pool, sample = self.pool, self.sample
+        tiers = {pool.patterns[place].hidden for place in theory.places} - {0}
+        if not tiers or len(theory.places) < 2:
+            return theory
+        places, start = theory.places, theory
+        patterns = [pool.patterns[place] for place in places]
+        named = [pattern.letters for pattern in patterns]
+        free = [c for c in self.present if not any(letters >> c & 1 for letters in named)]
+
+        def costs(hiddens: list[int]) -> Floats:
+            rows = sample.corpus.matches([Pattern(h, *p[1:]) for h in hiddens for p in patterns])
+            totals = []
+            for hidden, group in zip(hiddens, np.split(rows, len(hiddens)), strict=True):
+                sets = dict(zip(places, map(bits_of_row, group), strict=True))
+                covered = 0
+                for rule in start.rules:
+                    held = sample.everything
+                    for literal in rule:
+                        held &= ~sets[literal >> 1] if literal & 1 else sets[literal >> 1]
+                    covered |= held
+                wrong = covered ^ sample.wanted[start.verdict]
+                totals.append(sample.cost(wrong) + tier_bits(hidden, sample.letters))
+            return np.array(totals)
+
+        starts = sorted(hidden & sum(1 << code for code in free) for hidden in tiers)
+        hidden = best_tier(starts[int(np.argmin(costs(starts)))], free, costs)[0]
+        return self._with(theory, {p: pool.patterns[p].hiding(hidden) for p in places})
+
+
+def _telling_letters(contrast: Contrast, found: list[Pattern]) -> list[int]:
+    """The letters of the best patterns, and then the most frequent ones."""
+    ranked = [found[k] for k in np.argsort(contrast.judge(found), kind="stable")] if found else []
+    codes = [step >> 1 for pattern in ranked for step in pattern.steps]
+    codes += np.argsort(-np.bincount(contrast.corpus.codes), kind="stable").tolist()
+    return [code for code in dict.fromkeys(codes) if code >= FIRST_LETTER][:_TELLING_LETTERS]
