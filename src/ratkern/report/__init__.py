@@ -1,1 +1,8 @@
-"""Tables, plots and the HTML report."""
+"""Plots and the HTML report.
+
+Each plot draws on the Matplotlib axes `ax`, or on a new figure, and returns the axes.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -74,7 +74,7 @@ def rejection_table(points: Iterable[Mapping[str, Any]]) -> Table:
     ]
 
 
-def _print_aligned(title: str, table: Table) -> None:
+def print_aligned(title: str, table: Table) -> None:
     print(printable(title))
     widths = [min(40, max(map(cell_len, column))) for column in zip(*table, strict=True)]
     for row in table:
@@ -88,7 +88,7 @@ def print_figures(title: str, figures: Mapping[str, Any]) -> None:
     """The overall figures, each with its 95% interval if it has one."""
     names = figures.get("intervals") or [name for name in figures if name != "n"]
     counted = [["n", f"{figures['n']:,}"]] if "n" in figures else []
-    _print_aligned(title, counted + [[name, with_interval(figures, name, 4)] for name in names])
+    print_aligned(title, counted + [[name, with_interval(figures, name, 4)] for name in names])
 
 
 def print_evaluation(source: str, evaluation: Mapping[str, Any]) -> None:
@@ -96,9 +96,9 @@ def print_evaluation(source: str, evaluation: Mapping[str, Any]) -> None:
     if "classes" in evaluation:
         print()
         positive = f" ({evaluation['positive']} is positive)" if "positive" in evaluation else ""
-        _print_aligned(f"By class{positive}", class_table(evaluation))
+        print_aligned(f"By class{positive}", class_table(evaluation))
         print()
-        _print_aligned("Error against rejection", rejection_table(evaluation["rejection_curve"]))
+        print_aligned("Error against rejection", rejection_table(evaluation["rejection_curve"]))
     if "rejection" in evaluation:
         print()
-        _print_aligned("With the rejection asked for", rejection_table([evaluation["rejection"]]))
+        print_aligned("With the rejection asked for", rejection_table([evaluation["rejection"]]))

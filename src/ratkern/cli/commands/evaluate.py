@@ -1,12 +1,15 @@
 """`ratkern evaluate`."""
 
 import json
+import shlex
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import ratkern as rk
 from ratkern._base.errors import about
+from ratkern._base.progress import note
 from ratkern.cli.data_options import with_data_options
 from ratkern.cli.options import Data, Jobs, ModelFile
 from ratkern.cli.rejection_options import RejectBelow, RejectRate
@@ -16,29 +19,53 @@ def register(app: typer.Typer) -> None:
     app.command()(evaluate)
 
 
+def _command(model: Path, data: str, options: dict[str, Any]) -> str:
+    words = ["ratkern", "evaluate", str(model), data]
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            words += [f"--{flag}", str(value)]
+    return shlex.join(words)
+
+
 @with_data_options
 def evaluate(
     model: ModelFile,
     data: Data,
     reading: dict[str, Any],
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write a page of plots and examples."),
+    ] = None,
     reject_below: RejectBelow = None,
     reject_rate: RejectRate = None,
     jobs: Jobs = None,
 ) -> None:
     """Score a model on labelled data, with 95% confidence intervals."""
     from ratkern.cli.models import labels_of, open_model
+    from ratkern.formats.output import require_writable
     from ratkern.learn.rejection import Rejection
     from ratkern.report.tables import print_evaluation
 
+    if report:
+        require_writable(report, inputs=[model, data, *reading.values()])
     machine = open_model(model, jobs)
     Rejection(reject_below, reject_rate).require_classifier(machine)
     dataset = rk.read(data, **reading, like=machine.reading_)
     labels = labels_of(dataset)
+    rejection = {"reject_below": reject_below, "reject_rate": reject_rate}
     with about(dataset.source):
-        result = rk.evaluate(
-            machine, dataset, labels, reject_below=reject_below, reject_rate=reject_rate
-        )
+        if report:
+            from ratkern.report import write_report
+
+            command = _command(model, data, reading | rejection | {"report": report})
+            result = write_report(report, machine, dataset, labels, **rejection, command=command)
+            note(f"Wrote {report}")
+        else:
+            result = rk.evaluate(machine, dataset, labels, **rejection)
     if as_json:
         print(json.dumps(dict(result)))
     else:

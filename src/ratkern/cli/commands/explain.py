@@ -1,0 +1,84 @@
+"""`ratkern explain`."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+import ratkern as rk
+from ratkern._base.errors import RatkernError, about
+from ratkern._base.text import printable
+from ratkern.cli.data_options import with_data_options
+from ratkern.cli.options import Jobs, ModelFile
+
+
+class View(StrEnum):
+    FEATURES = "features"
+    KMERS = "kmers"
+    SUPPORT = "support"
+    POSITIONS = "positions"
+    CHANGES = "changes"
+
+
+_SHOW = (
+    "Of a model: features (the default), kmers (the table for deltaSVM) or support. "
+    "Of DATA: positions (the default), features (the default for lattices), changes or support."
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
+
+
+@with_data_options
+def explain(
+    model: ModelFile,
+    reading: dict[str, Any],
+    data: Annotated[
+        str | None, typer.Argument(metavar="[DATA]", help="Records whose scores to explain.")
+    ] = None,
+    show: Annotated[View | None, typer.Option(metavar="VIEW", help=_SHOW)] = None,
+    label: Annotated[
+        str | None, typer.Option("--class", metavar="LABEL", help="Explain this class alone.")
+    ] = None,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many features or support items.")
+    ] = 20,
+    k: Annotated[
+        int | None, typer.Option("-k", metavar="K", min=1, help="The length for --show kmers.")
+    ] = None,
+    as_tsv: Annotated[
+        bool, typer.Option("--tsv", help="Print a model's features as TSV, like the other views.")
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Show what a model has learned, or why it scores each record of DATA as it does."""
+    from ratkern.cli.models import open_model
+    from ratkern.report import explanation_tables as tables
+
+    if data is None and (show in (View.POSITIONS, View.CHANGES) or reading):
+        raise RatkernError(f"{'a reading option' if reading else f'--show {show}'} needs DATA")
+    if data is not None and show is View.KMERS:
+        raise RatkernError("--show kmers describes the model, and takes no DATA")
+    if k is not None and show is not View.KMERS:
+        raise RatkernError("-k goes with --show kmers")
+
+    machine = open_model(model, jobs)
+    with about(str(model)):
+        whole = rk.explain(machine, label=label)
+    if data is not None:
+        dataset = rk.read(data, **reading, like=machine.reading_)
+        with about(dataset.source):
+            tables.print_items(rk.explain(machine, dataset, label=label), dataset.ids, show, top)
+        return
+    with about(str(model)):
+        if show is View.KMERS:
+            if whole._column is None:
+                raise RatkernError("a k-mer table is for one class; name it with --class")
+            tables.print_kmers(whole, k)
+        elif show is View.SUPPORT:
+            tables.print_support(whole, top)
+        elif hasattr(machine, "rules_"):
+            print(*map(printable, machine.rules_), sep="\n")
+        else:
+            tables.print_features(whole, label, top, as_tsv)

@@ -1,0 +1,11 @@
+from .evaluation_plots import plot_confusion as plot_confusion
+from .evaluation_plots import plot_precision_recall as plot_precision_recall
+from .evaluation_plots import plot_regression as plot_regression
+from .evaluation_plots import plot_rejection as plot_rejection
+from .evaluation_plots import plot_roc as plot_roc
+from .explanation_plots import plot_changes as plot_changes
+from .explanation_plots import plot_contributions as plot_contributions
+from .explanation_plots import plot_features as plot_features
+from .explanation_plots import plot_motif as plot_motif
+from .heat_map import plot_gram as plot_gram
+from .page import write_report as write_report

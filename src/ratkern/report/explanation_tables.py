@@ -1,0 +1,164 @@
+"""Explanations as text: aligned for reading, or as TSV for programs."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ratkern._base.progress import progress
+from ratkern._base.text import cell, printable
+from ratkern.automata.machine import Automaton
+from ratkern.kernels.items import Item
+from ratkern.learn.item_explanation import ItemExplanation
+from ratkern.learn.model_explanation import ModelExplanation
+from ratkern.learn.motifs import Motif, reverse_complement
+from ratkern.learn.terms import Weighted
+from ratkern.report.tables import print_aligned, print_tsv
+
+Row = Sequence[str | float]
+
+BASE, OTHERS = "(base)", "(other features)"
+_LONGEST_EXCERPT = 200
+
+
+def visible(name: str) -> str:
+    """A feature whose spaces at either end can be seen.
+
+    >>> visible(" a b "), visible(" ")
+    ('␣a b␣', '␣')
+    """
+    name = printable(name)
+    core = name.strip(" ")
+    before = len(name) - len(name.lstrip(" "))
+    return "␣" * before + core + "␣" * (len(name) - before - len(core))
+
+
+def excerpt(item: Item) -> str:
+    if isinstance(item, Automaton):
+        return f"(an automaton of {item.num_states:,} states)"
+    text = item if isinstance(item, str) else " ".join(item)
+    return text if len(text) <= _LONGEST_EXCERPT else text[: _LONGEST_EXCERPT - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Side:
+    """The features that speak for one class, or that move a regression one way."""
+
+    title: str
+    label: str
+    features: Weighted
+    motif: Motif | None
+
+    @property
+    def aligned(self) -> list[str]:
+        """The consensus and then each feature, indented into one frame; "" if it is not in it."""
+        assert self.motif is not None
+        places = [(0, self.motif.consensus)]
+        places += [self.motif.members.get(name, (0, "")) for name, _ in self.features]
+        first = min(start for start, _ in places)
+        return [" " * (start - first) * bool(text) + text for start, text in places]
+
+
+def sides_of(whole: ModelExplanation, label: str | None, top: int) -> Iterator[Side]:
+    """One class or else all, the positive one first."""
+    if not whole.classes:
+        yield Side("Raising the prediction", "", whole.features(top=top), whole.motif())
+        yield Side("Lowering the prediction", "", whole.features(top=top, against=True), None)
+        return
+    names = sorted(whole.classes, key=lambda name: name != whole._positive)
+    for name in names if label is None else [whole.classes[whole._column_of(label)]]:
+        yield Side(f"Class {name}", name, whole.features(name, top=top), whole.motif(name))
+
+
+def motif_line(whole: ModelExplanation, motif: Motif) -> str:
+    other = f" (other strand {reverse_complement(motif.consensus)})" * whole._both_strands
+    return motif.consensus + other
+
+
+def print_features(whole: ModelExplanation, label: str | None, top: int, as_tsv: bool) -> None:
+    sides = list(sides_of(whole, label, top))
+    if as_tsv:
+        rows = ((side.label, *each) for side in sides for each in side.features)
+        print_tsv(["label", "feature", "weight"], rows)
+        return
+    for number, side in enumerate(sides):
+        table = [["weight", "feature"]]
+        table += [[f"{weight:+.4g}", visible(name)] for name, weight in side.features]
+        title = side.title
+        if side.motif:
+            table = [[*row, text] for row, text in zip(table, side.aligned, strict=True)]
+            title += f", motif {motif_line(whole, side.motif)}"
+        if number:
+            print()
+        print_aligned(title, table)
+
+
+def print_kmers(whole: ModelExplanation, k: int | None) -> None:
+    """Two columns and no header, as deltaSVM reads them."""
+    plain = all(letter.isalnum() for letter in whole._letters)
+    for kmer, weight in whole.kmer_weights(k=k):
+        print(f"{kmer if plain else cell(kmer)}\t{weight:.6g}")
+
+
+def print_support(whole: ModelExplanation, top: int) -> None:
+    labels = [*whole.classes] or [None]
+    rows = [
+        (name or "", each.member + 1, each.weight, excerpt(each.item))
+        for name in (labels if whole._column is None else [labels[whole._column]])
+        for each in whole.support(name, top=top)
+    ]
+    print_tsv(["label", "record", "coefficient", "item"], rows)
+
+
+def _positions(why: ItemExplanation, top: int) -> Iterator[Row]:
+    yield 0, BASE, why.base
+    yield from zip(range(1, len(why.item) + 1), why.item, why.contributions.tolist(), strict=True)
+
+
+def _features(why: ItemExplanation, top: int) -> Iterator[Row]:
+    features = why.features(top=None)
+    yield BASE, why._intercept
+    yield from features[:top]
+    if features[top:]:
+        yield OTHERS, math.fsum(value for _, value in features[top:])
+
+
+def _changes(why: ItemExplanation, top: int) -> Iterator[Row]:
+    changes = why.changes()
+    for at, old in enumerate(why.item):
+        yield from ((at + 1, old, new, each[at]) for new, each in changes.items() if new != old)
+
+
+def _support(why: ItemExplanation, top: int) -> Iterator[Row]:
+    return ((each.member + 1, each.weight, excerpt(each.item)) for each in why.support(top=top))
+
+
+_VIEWS: dict[str, tuple[list[str], Callable[[ItemExplanation, int], Iterator[Row]]]] = {
+    "positions": (["position", "symbol", "contribution"], _positions),
+    "features": (["feature", "contribution"], _features),
+    "changes": (["position", "symbol", "replacement", "change"], _changes),
+    "support": (["record", "contribution", "item"], _support),
+}
+
+
+def print_items(
+    explanations: list[ItemExplanation], ids: Sequence[str], view: str | None, top: int
+) -> None:
+    """By default, the finest view that suits the items."""
+    if view is None:
+        lattice = next((why for why in explanations if not why._has_positions), None)
+        view = (
+            "positions" if not lattice else "support" if lattice._features is None else "features"
+        )
+    header, rows_of = _VIEWS[view]
+    # A view that does not suit the model must fail before the header is out.
+    first = [row for why in explanations[:1] for row in rows_of(why, top)]
+
+    def rows() -> Iterator[Row]:
+        with progress("Explaining", len(ids)) as advance:
+            for member, (name, why) in enumerate(zip(ids, explanations, strict=True)):
+                for row in rows_of(why, top) if member else first:
+                    yield name, why.label or "", why.score, *row
+                why._forget()
+                advance(1)
+
+    print_tsv(["id", "label", "score", *header], rows())

@@ -1,0 +1,170 @@
+"""An evaluation as one HTML page, with no script and nothing to fetch."""
+
+import base64
+import os
+from collections.abc import Callable
+from importlib.resources import files
+from itertools import islice
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+from matplotlib import style
+from matplotlib.axes import Axes
+
+import ratkern
+from ratkern._base.text import printable
+from ratkern.formats.output import replacing, require_writable
+from ratkern.kernels.items import Items, ItemsLike, Named
+from ratkern.learn.evaluation import evaluate
+from ratkern.learn.model_explanation import ModelExplanation
+from ratkern.learn.predictions import Evaluation
+from ratkern.report import evaluation_plots as plots
+from ratkern.report.canvas import blank_axes, picture
+from ratkern.report.examples import examples_of
+from ratkern.report.explanation_plots import plot_motif
+from ratkern.report.explanation_tables import Side, motif_line, sides_of, visible
+from ratkern.report.tables import Table, class_table, rejection_table, with_interval
+
+_FEW_CLASSES = 8
+_MOST_SIDES = 200
+_MOST_CONFUSIONS = 10
+_NAMES = {"auc": "AUC", "f1": "F1", "mae": "MAE", "rmse": "RMSE", "r2": "R²"}
+
+
+def write_report(
+    path: str | os.PathLike[str],
+    model: Any,
+    X: ItemsLike,
+    y: Any = None,
+    *,
+    reject_below: float | None = None,
+    reject_rate: float | None = None,
+    command: str | None = None,
+) -> Evaluation:
+    """Do what `ratkern.evaluate` does, and also write a self-contained HTML page.
+
+    The page has the figures, their plots, the model's heaviest features and highlighted examples.
+    `command` is shown as the way to make it again.
+
+    >>> import ratkern as rk, tempfile
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_report(f"{folder}/report.html", model, ["aab", "abb"], [1, 0])["accuracy"]
+    1.0
+    """
+    require_writable(path)
+    items = Items.of(X)
+    given = X if isinstance(X, Named) else items
+    result = evaluate(model, given, y, reject_below=reject_below, reject_rate=reject_rate)
+    whole = ModelExplanation(model)
+    with style.context("default"):
+        page = _template().render(
+            source=getattr(X, "source", "") or f"{len(items):,} items",
+            facts=_facts(model, result),
+            figures=[_figure(result, name) for name in result["intervals"]],
+            rules=getattr(model, "rules_", None),
+            sides=[(side, _logo(whole, side)) for side in _sides(whole)],
+            unshown=max(0, len(whole.classes) - _MOST_SIDES),
+            examples=examples_of(result, whole, items),
+            command=command,
+            version=ratkern.__version__,
+            **_classification(result) if whole.classes else _regression(result),
+        )
+    with replacing(path) as stream:
+        stream.write(page.encode())
+    return result
+
+
+def _as_text(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _template() -> jinja2.Template:
+    folder = files(__package__)
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"visible": visible, "heading": _heading}
+    return environment.get_template("page.html")
+
+
+def _heading(name: str) -> str:
+    text = " ".join(_NAMES.get(word, word) for word in name.split("_"))
+    return text[0].upper() + text[1:]
+
+
+def _drawn(plot: Callable[..., Axes], subject: Any, width: float = 3.9, height: float = 3.3) -> str:
+    """As an image, an SVG can run nothing, whatever its text says."""
+    drawing = picture(plot(subject, ax=blank_axes(width, height)), "svg")
+    return "data:image/svg+xml;base64," + base64.b64encode(drawing).decode()
+
+
+def _figure(result: Evaluation, name: str) -> tuple[str, str, str]:
+    value, _, interval = with_interval(result, name).partition(" ")
+    return name, value, interval.strip("()")
+
+
+def _facts(model: Any, result: Evaluation) -> dict[str, str]:
+    facts = {"Items": f"{result['n']:,}", "Model": type(model).__name__}
+    if "positive" in result:
+        facts["Positive class"] = result["positive"]
+    if hasattr(model, "dual_coef_"):
+        cost = "a hard margin" if model.C is None else f"C = {model.C:g}"
+        facts["Model"] += f", {cost}, {len(model.support_):,} support items"
+        facts["Kernel"] = f"{model.kernel_!r:.2000}"
+    return facts
+
+
+def _sides(whole: ModelExplanation) -> list[Side]:
+    if whole._features(0, 1, 1) is None:
+        return []
+    top = 12 if len(whole.classes) <= _FEW_CLASSES else 6
+    return list(islice(sides_of(whole, None, top), _MOST_SIDES))
+
+
+def _logo(whole: ModelExplanation, side: Side) -> tuple[str, str] | None:
+    return side.motif and (motif_line(whole, side.motif), _drawn(plot_motif, side.motif, 5.6, 1.5))
+
+
+def _regression(result: Evaluation) -> dict[str, Any]:
+    drawing = _drawn(plots.plot_regression, result, 4.4, 4)
+    return {"plots": {"Predicted against true": drawing}, "wide_plots": {}, "tables": {}}
+
+
+def _classification(result: Evaluation) -> dict[str, Any]:
+    drawn = {
+        "ROC curve": _drawn(plots.plot_roc, result),
+        "Precision and recall": _drawn(plots.plot_precision_recall, result),
+        "Error against rejection": _drawn(plots.plot_rejection, result),
+    }
+    tables, wide, count = {}, {}, len(result["classes"])
+    if count <= 4:
+        drawn["Confusion matrix"] = _drawn(plots.plot_confusion, result)
+    else:
+        side = min(13.0, 4 + count / 4)
+        width = 6.0 if result._predictions.multilabel else side
+        wide["Confusion matrix"] = _drawn(plots.plot_confusion, result, width, side)
+    if count > _FEW_CLASSES and not result._predictions.multilabel:
+        tables["The commonest confusions"] = _confusions(result)
+    if "rejection" in result:
+        tables["With the rejection asked for"] = rejection_table([result["rejection"]])
+    tables["Error against rejection"] = rejection_table(result["rejection_curve"])
+    tables["By class"] = class_table(result)
+    return {"plots": drawn, "wide_plots": wide, "tables": tables}
+
+
+def _confusions(result: Evaluation) -> Table:
+    counts, rows, columns = plots.confusion_counts(result)
+    np.fill_diagonal(counts, 0)
+    places = np.argwhere(counts)
+    order = np.argsort(-counts[counts > 0], kind="stable")[:_MOST_CONFUSIONS]
+    return [["true", "predicted", "items"]] + [
+        [rows[row], columns[column], f"{counts[row, column]:,}"] for row, column in places[order]
+    ]

@@ -1,0 +1,60 @@
+"""Predictions written as they are made, so that memory does not grow with the data."""
+
+import csv
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+import numpy as np
+
+from ratkern._base.progress import note
+from ratkern._base.text import cell
+from ratkern.formats.dataset import Dataset
+from ratkern.learn.predictions import Predictions, predictions_for
+from ratkern.learn.rejection import Rejection
+from ratkern.learn.scanning import Interval
+
+
+def _columns(model: Any, ids: list[str], predictions: Predictions) -> dict[str, list[str]]:
+    numbers = {"score": predictions.scores}
+    if getattr(model, "probability", False):
+        chances = model._probabilities(predictions.decisions.reshape(len(ids), -1))
+        if predictions.positive is not None:
+            chances = chances[:, [predictions.classes.index(predictions.positive)]]
+        numbers["probability"] = chances.max(axis=1)
+    texts = {"id": [*map(cell, ids)], "label": [*map(cell, predictions.labels)]}
+    return texts | {name: [f"{x:.9g}" for x in each.tolist()] for name, each in numbers.items()}
+
+
+def write_predictions(
+    stream: TextIO, model: Any, batches: Iterable[Dataset], rejection: Rejection
+) -> None:
+    """TSV with a header. Rejecting at a rate needs every score first, and so holds them."""
+    scored: Iterable[tuple[list[str], Predictions]]
+    scored = ((batch.ids, predictions_for(model, batch)) for batch in batches)
+    threshold = rejection.below
+    if rejection.rate is not None:
+        scored = list(scored)
+        threshold = rejection.threshold(np.concatenate([each.top_scores for _, each in scored]))
+    table, total, rejected = csv.writer(stream, delimiter="\t", lineterminator="\n"), 0, 0
+    for ids, predictions in scored:
+        columns = _columns(model, ids, predictions)
+        if threshold is not None:
+            is_low = predictions.top_scores < threshold
+            columns["label"] = np.where(is_low, "", np.array(columns["label"], object)).tolist()
+            columns["rejected"] = np.where(is_low, "1", "0").tolist()
+            rejected += is_low.sum()
+        if not total:
+            table.writerow(columns)
+        table.writerows(zip(*columns.values(), strict=True))
+        total += len(ids)
+    if threshold is not None:
+        note(f"Rejected {rejected:,} of {total:,}, with top scores below {threshold!r}")
+
+
+def write_bedgraph(stream: TextIO, intervals: Iterable[Interval]) -> None:
+    last = name = None
+    for interval in intervals:
+        if interval.id != last:
+            # Readers of bedGraph split at any white space.
+            last, name = interval.id, cell("_".join(interval.id.split()))
+        stream.write(f"{name}\t{interval.start}\t{interval.end}\t{interval.score:.9g}\n")
