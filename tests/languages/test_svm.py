@@ -62,6 +62,18 @@ def test_a_hard_margin_on_strings_whose_norms_span_many_orders():
     assert (np.where(labels, scores, -scores) > 1 - 1e-4).all()
 
 
+@pytest.mark.parametrize("C", [None, 0.05])
+def test_a_large_sample_of_few_features_gives_the_optimum_from_few_strings(C):
+    strings, labels = sample(from_ideals("ab & !ca", "abc"), 1500, max_length=9)
+    model = LanguageSVM(rk.Subsequence(2), C).fit(strings, labels)
+    # No gap between the primal and the dual objective proves both optimal.
+    margins = np.where(labels, 1, -1) * model.decision_function(strings)
+    squared_norm = sum(weight**2 for weight in model.weights().values())
+    losses = np.maximum(0, 1 - margins).sum()
+    assert squared_norm + (C or 1) * losses == pytest.approx(abs(model.dual_coef_).sum())
+    assert C or model.report_.support_vectors <= 13
+
+
 def test_the_bounds():
     strings, labels = STRINGS * 2000, labels_of(from_ideals("a", "ab")) * 2000
     few, many = (LanguageSVM().fit(strings[:m], labels[:m]).report_ for m in (31, 62_000))

@@ -99,3 +99,7 @@ def test_every_mlregtest_target(shared, tmp_path):
     for row in rows:
         language = read_language(tmp_path / f"mlregtest/targets/{row['language']}.att")
         assert str(is_piecewise_testable(language)) == row["target_is_piecewise_testable"], row
+
+
+def test_a_language_of_letters_alone_needs_no_search():
+    assert smallest_k(from_ideals(" ^ ".join("abcdefgh")), budget=300) == 1

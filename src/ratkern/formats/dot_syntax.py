@@ -17,8 +17,10 @@ _MOST_EDGES_AT_ONCE = 1000
 _TOKEN = re.compile(
     r"""(?:\s|//[^\n]*|\#[^\n]*|/\*.*?\*/)*+
     (?: "(?P<text>(?:[^"\\]|\\.)*+)"
+      | <(?P<markup>[^<>\\]*+)>
       | (?P<sign>->|--|[\[\]{};,=:])
-      | (?P<word>-?[\w.\x80-\U0010ffff]+)
+      | (?P<word>[A-Za-z_\x80-\U0010ffff][\w\x80-\U0010ffff]*+(?!\.)
+               | -?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?![\w.]))
       | (?P<end>\Z)
       | (?P<stray>.) )""",
     re.VERBOSE | re.DOTALL,
@@ -59,7 +61,8 @@ class _Parser:
     def _error(self, expected: str) -> RatkernError:
         kind = str(self._next.lastgroup)
         line = self._text.count("\n", 0, self._next.start(kind)) + 1
-        found = "the end of the file" if kind == "end" else repr(self._next[kind][:30])
+        rest = self._text[self._next.start(kind) :][:30].split("\n")[0]
+        found = "the end of the file" if kind == "end" else repr(rest)
         return RatkernError(f"line {line}: expected {expected}, not {found}")
 
     def _is_at(self, *options: str) -> bool:
@@ -76,7 +79,7 @@ class _Parser:
 
     def _name(self) -> str:
         """A quoted one keeps its backslashes, which mean something only in a label."""
-        if self._next.lastgroup not in ("text", "word"):
+        if self._next.lastgroup not in ("text", "markup", "word"):
             raise self._error("a name or a quoted text")
         name, self._next = self._next[self._next.lastgroup], next(self._tokens)
         return name.replace("\\\n", "")
@@ -105,9 +108,13 @@ class _Parser:
         return list(dict.fromkeys(named))
 
     def _statement(self, defaults: dict[str, Attributes], depth: int) -> list[str]:
+        is_group = self._is_at("{", "subgraph")
         chain = [self._nodes(defaults, depth)]
         while self._takes("->"):
             chain.append(self._nodes(defaults, depth))
+        if is_group and len(chain) == 1 and self._is_at("["):
+            # Graphviz ignores these, so the text and its picture would disagree.
+            raise self._error("`node [...]` inside the braces")
         given = self._attributes()
         for name in chain[0] if len(chain) == 1 else ():
             self._graph.nodes[name].update(given)

@@ -11,9 +11,8 @@ from ratkern._base.progress import note
 from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.structure import project
 from ratkern.automata.unweighted import is_unweighted
-from ratkern.automata.weights import convert
 from ratkern.formats import openfst
-from ratkern.formats.att import AttOptions, parse_att
+from ratkern.formats.att import _EPSILONS, _PERHAPS_EPSILON, AttOptions, format_att, parse_att
 from ratkern.formats.dot import dot_text, parse_dot_automaton
 from ratkern.formats.dot_syntax import is_dot
 from ratkern.formats.machines import write_machine
@@ -120,8 +119,10 @@ def _parse_att(text: str, name: str, alphabet: tuple[str, ...]) -> Automaton:
         len(fields) == 4 and _WHOLE.fullmatch(fields[3]) for fields in arcs
     ):
         acceptor = True
-    is_zero_in_doubt = "0" in labels and all(map(_WHOLE.fullmatch, labels))
-    options = AttOptions("tropical", acceptor, "<eps>" if is_zero_in_doubt else None)
+    doubtful = labels & ({"0"} if all(map(_WHOLE.fullmatch, labels)) else _PERHAPS_EPSILON)
+    if any(label.lower() in _EPSILONS for label in labels):
+        doubtful = set()
+    options = AttOptions("tropical", acceptor, "<eps>" if doubtful else None)
     try:
         machine = parse_att(text, name, options)
     except RatkernError as error:
@@ -129,9 +130,9 @@ def _parse_att(text: str, name: str, alphabet: tuple[str, ...]) -> Automaton:
             raise
         raise RatkernError(f"{error} to `ratkern fst convert`, and use the result") from None
     automaton = _acceptor(machine, name)
-    if is_zero_in_doubt and "0" not in alphabet and not _is_complete(automaton):
+    if (unsettled := sorted(doubtful - set(alphabet))) and not _is_complete(automaton):
         raise RatkernError(
-            f"{name}: label 0 may be the symbol '0' or the id of ε; list it in the alphabet "
+            f"{name}: the label {unsettled[0]} may be a symbol or mean ε; list it in the alphabet "
             "(--alphabet) if it is a symbol, and otherwise write it as <eps>"
         )
     return automaton
@@ -162,9 +163,13 @@ def write_language(language: Automaton, path: PathLike) -> None:
     """
     dfa, suffix = minimal_dfa(language), Path(path).suffix.lower()
     if suffix in (".dot", ".gv"):
-        with replacing(path) as stream:
-            stream.write(dot_text(dfa).encode())
+        text = dot_text(dfa)
+    elif suffix in (".att", ".txt"):
+        # As OpenFst prints it: weights are costs, and a cost of zero is left out.
+        with about(os.fspath(path)):
+            text = format_att(dfa.to_automaton("tropical")).replace("\t0.0\n", "\n")
     else:
-        # With no arc to name the start, a weight must say that it rejects, and weights are costs.
-        automaton = dfa.to_automaton()
-        write_machine(automaton if dfa.symbols else convert(automaton, "tropical"), path)
+        write_machine(dfa.to_automaton(), path)
+        return
+    with replacing(path) as stream:
+        stream.write(text.encode())

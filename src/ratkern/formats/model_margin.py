@@ -34,6 +34,7 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Langua
     is_text = all(isinstance(item, str | list) for item in plain.support_items_)
     if len(plain.classes_) != 2 or plain.multilabel_ or plain.intercept_.any() or not is_text:
         raise ValueError("it is not a hyperplane over strings with two classes")
+    sorted_alphabet("" if own["alphabet"] is None else own["alphabet"])  # Fails unless symbols.
     model = LanguageSVM(plain.kernel, plain.C, alphabet=own["alphabet"], delta=report.delta)
     vars(model).update({name: getattr(plain, name) for name in _SHARED})
     model.alphabet_, model.report_ = sorted_alphabet(own["symbols"]), report

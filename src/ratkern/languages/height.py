@@ -50,18 +50,28 @@ def height(table: Ints, accepting: Bools, budget: Budget) -> int:
     # Letters that act alike are one letter, and one that changes no state may as well be absent.
     table = np.unique(table, axis=1)
     table = table[:, (table != np.arange(len(table))[:, None]).any(axis=0)]
+    if not table.size:
+        return 0
+    if _sees_only_letters(table):
+        return 1
     rows: list[list[int]] = table.tolist()
     moves = [(q, a, r) for q, row in enumerate(rows) for a, r in enumerate(row)]
     states: _Graph[int] = _Graph(table.shape[1])
     for move in moves:
         states.add(*move)
     insertions = [(q, a, (min(q, r), max(q, r))) for q, a, r in moves if q != r]
-    if not insertions:
-        return 0
     pairs, found = _reversed_pairs(rows, {pair for _, _, pair in insertions}, budget)
     before = _nested_factors(states, [0], budget)
     after = _nested_factors(pairs, [p for p in found if accepting[p[0]] != accepting[p[1]]], budget)
     return 1 + max(_most(before[q], a) + _most(after[pair], a) for q, a, pair in insertions)
+
+
+def _sees_only_letters(table: Ints) -> bool:
+    """Whether neither order nor repeats matter. Such DFAs have the most pairs for their size."""
+    return all(
+        np.array_equal(column[column], column) and np.array_equal(table[column], column[table])
+        for column in table.T
+    )
 
 
 def _reversed_pairs(
