@@ -40,7 +40,8 @@ def test_workbook(read):
     for row in (["Title"], [], ["Text", "Label"], ["007", 1], ["NA", 0.5], ["", True]):
         sheet.append(row)
     book.save(stream := io.BytesIO())
-    data = read(stream.getvalue())
+    with pytest.warns(RatkernWarning, match="blank"):
+        data = read(stream.getvalue())
     assert (data.items, data.labels) == (["007", "NA", ""], ["1", "0.5", "TRUE"])
 
 

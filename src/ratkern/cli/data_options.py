@@ -40,8 +40,9 @@ _OPTIONS = {
     "header": _option(
         bool, "--header/--no-header", None, "Whether the first row names the columns."
     ),
+    "sheet": _option(str, "--sheet", "NAME", "The sheet of a workbook; the longest unless given."),
     "encoding": _option(
-        str, "--encoding", "NAME", "Such as cp1250. Unicode, cp1252 and cp1251 need no flag."
+        str, "--encoding", "NAME", "Such as cp1250. Found from the content unless given."
     ),
     "keep_blank": _option(bool, "--keep-blank", None, "A blank line is the empty string."),
     "skip_bad": _option(bool, "--skip-bad", None, "Skip bad records and count them."),

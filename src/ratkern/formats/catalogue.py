@@ -1,6 +1,5 @@
 """Every data format: its reader, and how it is recognised."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,7 +7,9 @@ from ratkern._base.errors import RatkernError
 from ratkern.formats import abbadingo, fasta, fastq, jsonl, lines, spreadsheet, stamina, table
 from ratkern.formats.archives import Reader, in_parts, kaldi_parts
 from ratkern.formats.lattices import alignments, hmmer, kaldi, mesh, nbest, plf, sausages, slf
+from ratkern.formats.machine_items import looks_like_att, looks_like_fst, read_att, read_fst
 from ratkern.formats.records import DataFile, Excerpt, quoted
+from ratkern.formats.refusals import refuse_broken_fasta, refuse_foreign_bytes, refuse_foreign_text
 
 
 class Format(NamedTuple):
@@ -21,6 +22,7 @@ class Format(NamedTuple):
 # Tried in this order: binary formats before any text is decoded, and the loosest last.
 FORMATS = {
     "xlsx": Format(table.read_table, spreadsheet.is_spreadsheet),
+    "fst": Format(read_fst, looks_like_fst),
     "kaldi": Format(in_parts(kaldi.read_archive, kaldi_parts), kaldi.looks_like_archive, ".ark"),
     "stockholm": Format(alignments.read_stockholm, alignments.looks_like_stockholm, ".sto", True),
     "clustal": Format(alignments.read_clustal, alignments.looks_like_clustal, ".aln", True),
@@ -37,6 +39,7 @@ FORMATS = {
         in_parts(sausages.read_sausages, DataFile.text_blocks), sausages.looks_like_sausages, ".sau"
     ),
     "plf": Format(plf.read_plf, plf.looks_like_plf, ".plf"),
+    "att": Format(read_att, looks_like_att, ".att"),
     "abbadingo": Format(abbadingo.read_abbadingo, abbadingo.looks_like_abbadingo),
     "stamina": Format(stamina.read_stamina, stamina.looks_like_stamina),
     "nbest": Format(nbest.read_nbest, nbest.looks_like_nbest),
@@ -51,21 +54,10 @@ _ALIASES = {
     "text": "lines",
     "htk": "slf",
     "a3m": "a2m",
+    "far": "fst",
 }
-_LOOSE = {"table", "kaldi-text", "lines"}
-# How each starts, and what to do about it.
-_NOT_OFFERED = {
-    r"HMMER2\.": "HMMER2 profiles are not offered; convert them with HMMER3's hmmconvert",
-    r"#.*\n# target name\s": "this is a table of HMMER's hits, which holds no sequences",
-    r"(#.*\n)*Frames \d+\n": (
-        "Sphinx's own lattice format is not offered; have the decoder write HTK lattices "
-        "(-outlatfmt htk, or Lattice.write_htk)"
-    ),
-    r"(version 2\n)?(name .*\n)?(initial \d+\nfinal \d+\nnode |nodes \d+ NULL)": (
-        "SRILM's word lattices and PFSGs are not offered; write a mesh or SLF with lattice-tool"
-    ),
-    r"(strict )?digraph\b.*\s*\{": "this is a drawing of an automaton, not a set of examples",
-}
+_BINARY = ("xlsx", "fst", "kaldi")
+_LOOSE = ("table", "kaldi-text", "lines")
 
 
 def format_named(name: str) -> str:
@@ -79,13 +71,11 @@ def format_named(name: str) -> str:
 def detect_format(file: DataFile) -> str:
     """By content; a damaged file goes by its suffix, so that its reader can name the damage."""
     file = Excerpt(file)
-    if file.content[257:262] == b"ustar":
-        raise file.error("this is a tar archive; unpack it, and give a file or folder from it")
+    refuse_foreign_bytes(file)
     found = next(name for name, entry in FORMATS.items() if entry.recognises(file))
-    if found in _LOOSE:
-        for pattern, reason in _NOT_OFFERED.items():
-            if re.match(pattern, "\n".join(file.head[:20])):
-                raise file.error(reason)
-        by_suffix = (name for name in FORMATS if file.suffix in FORMATS[name].suffixes.split())
-        return next(by_suffix, found)
-    return found
+    if found not in _BINARY and "text_column" not in file.reading.given:
+        refuse_foreign_text(file)
+    if found not in _LOOSE:
+        return found
+    refuse_broken_fasta(file, "".join(f"{line}\n" for line in file.head[:2]))
+    return next((name for name in FORMATS if file.suffix in FORMATS[name].suffixes.split()), found)

@@ -1,10 +1,11 @@
 """Telling which column of a table holds the text, the labels and the ids."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from ratkern._base.errors import warn
 from ratkern.formats.records import DataFile, quoted
 
 # In order of preference.
@@ -21,7 +22,11 @@ NAMES = {
 }
 TRUTH_VALUES = {"0", "1", "-1", "+1", "true", "false", "+", "-", "yes", "no"}
 NUMBER = re.compile(r"[+−-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_SEQUENCE = re.compile(r"[ACGTUNacgtun]{4,}|[A-Z]{15,}")
+_DNA = re.compile(r"[ACGTUN]{8,}")
+_CODE = re.compile(r"[^\s\d]*+\d\S*")
 _CLEARLY_LONGER = 2
+MAX_COLUMNS = 5000
 
 
 def plain_name(name: str) -> str:
@@ -30,6 +35,22 @@ def plain_name(name: str) -> str:
 
 def is_numeric(values: Sequence[str]) -> bool:
     return all(NUMBER.fullmatch(value) for value in values)
+
+
+def is_sequence(cell: str) -> bool:
+    return _SEQUENCE.fullmatch(cell) is not None
+
+
+def is_name_above_sequences(cell: str, below: Iterable[str]) -> bool:
+    """A word such as "oligos" over DNA or protein, and not just a short or ambiguous sequence."""
+    return all(map(is_sequence, below)) and not re.fullmatch(
+        r"(?i:[ACGTUNRYSWKMBDHV.*-]*)|[A-Z.*-]{15,}", cell
+    )
+
+
+def require_few_columns(file: DataFile, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise file.error(f"it has {count:,} columns, and the limit is {MAX_COLUMNS:,}")
 
 
 @dataclass
@@ -81,6 +102,11 @@ class Columns:
     def holds_truth_values(self, at: int) -> bool:
         return {value.casefold() for value in self.values[at]} <= TRUTH_VALUES
 
+    def holds_sequences(self, at: int) -> bool:
+        return all(
+            len(value) > 9 and is_sequence(value) for value in self.values[at]
+        ) and not self.repeats(at)
+
     def repeats(self, at: int) -> bool:
         """Whether the column has the few, repeated values of class labels."""
         values = self.values[at]
@@ -109,6 +135,15 @@ def choose_roles(
     for role in ("text", "label", "id"):
         if role not in roles and (at := columns.named(role, free())) is not None:
             roles[role] = at
+    # In a table of guides, the "target" is a sequence too.
+    if (
+        "label" in roles
+        and "label_column" not in columns.file.reading.given
+        and columns.holds_sequences(roles["label"])
+    ):
+        del roles["label"]
+    if "label" in roles and "negatives" in columns.file.reading.given:
+        _doubt_overruled_labels(columns, roles["label"])
     if "text" not in roles and not free() and columns.find("name") == roles.get("id", -1):
         roles["text"] = roles.pop("id")  # Nothing else can be the text, so names are the data.
     if "text" not in roles:
@@ -121,6 +156,7 @@ def choose_roles(
         others = [at for at in others if at not in ids]
     new_names = columns.has_header and bool(columns.file.reading.saved)
     if with_labels and "label" not in roles and others and not new_names and not reserved:
+        others = [at for at in others if not columns.holds_sequences(at)]
         others = [at for at in others if len(set(columns.values[at])) > 1] or others
         others = [at for at in others if columns.holds_truth_values(at)] or others
         # A column of occasional notes is not one of labels.
@@ -130,6 +166,14 @@ def choose_roles(
         elif others:
             columns.file.reading.remark("several columns could be labels (use --label-column)")
     return {role: roles[role] for role in wanted if role in roles}
+
+
+def _doubt_overruled_labels(columns: Columns, at: int) -> None:
+    if len(set(columns.values[at])) > 1:
+        warn(
+            f"{columns.file.name}: --negatives gives all its records one label, although "
+            f"{quoted(columns.names[at])} holds several"
+        )
 
 
 def _holds_ids(columns: Columns, at: int, *, before_text: bool) -> bool:
@@ -145,7 +189,7 @@ def _holds_ids(columns: Columns, at: int, *, before_text: bool) -> bool:
 
 def _text_column(columns: Columns, free: list[int], *, labelled: bool) -> int:
     def drop(unlikely: list[int]) -> None:
-        free[:] = [at for at in free if at not in unlikely] or free
+        free[:] = sorted(set(free).difference(unlikely)) or free
 
     values = columns.values
     if not free:
@@ -154,10 +198,11 @@ def _text_column(columns: Columns, free: list[int], *, labelled: bool) -> int:
     drop([at for at in free if columns.counts_rows(at)])
     drop([at for at in free if not any(values[at])])
     drop([at for at in free if is_numeric(values[at])])
+    drop([at for at in free if not all(map(_DNA.fullmatch, values[at]))])
     if not labelled:
         distinct = {at: len(set(values[at])) for at in free}
         drop([at for at in free if columns.repeats(at) and distinct[at] < max(distinct.values())])
-    drop([at for at in free if all(re.fullmatch(r"\S*\d\S*", value) for value in values[at])])
+    drop([at for at in free if all(map(_CODE.fullmatch, values[at]))])
     length = {at: fmean(map(len, values[at])) for at in free}
     free.sort(key=length.__getitem__, reverse=True)
     if len(free) > 1 and length[free[0]] < _CLEARLY_LONGER * length[free[1]]:

@@ -4,25 +4,24 @@ import re
 from collections.abc import Iterator
 
 from ratkern.formats.records import DataFile, Record, quoted
-from ratkern.formats.source import MAX_LENGTH, too_long
+from ratkern.formats.source import BLOCK, MAX_LENGTH, too_long
 
 _INDENTED = re.compile(r"\n[ \t]+>")
 _SEQUENCE_LINE = re.compile(r"^[ \t]*[A-Za-z][A-Za-z*.\-]{19,}[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*[;#!].*", re.MULTILINE)
-_RESIDUES = re.compile(r"[A-Za-z*.\-]+")
+_BODY = re.compile(r"(?=.*\w)[^ ,;|\t]+|(?=.*[A-Za-z])([A-Z*.\- \d]+|[acgtun \d]{10,})")
 _TITLE_LINES = 3
 
 
 def looks_like_fasta(file: DataFile) -> bool:
     lines = [line.strip() for line in file.head if not _COMMENT.match(line)]
     first = next((at for at, line in enumerate(lines[: _TITLE_LINES + 1]) if line[0] == ">"), None)
-    if first is None:
+    # After an open quotation mark, the line is inside a table's cell.
+    if first is None or "".join(lines[:first]).count('"') % 2:
         return False
     # Quoted e-mail also starts with ">", so look for a sequence too.
     body = [line for line in lines[first:] if line[0] != ">"][:5]
-    return any(" " not in line and "," not in line and "\t" not in line for line in body) or any(
-        line.isupper() and _RESIDUES.fullmatch(line.replace(" ", "")) for line in body
-    )
+    return any(map(_BODY.fullmatch, body))
 
 
 def _entries(file: DataFile) -> Iterator[str]:
@@ -36,8 +35,8 @@ def _entries(file: DataFile) -> Iterator[str]:
         rest, *begun = text.split("\n>")
         held.append(rest)
         size += len(rest) - rest.count("\n")
-        if size > MAX_LENGTH:
-            raise file.error(too_long(f"the record {quoted(held[0][:99].partition(chr(10))[0])}"))
+        if size > MAX_LENGTH + BLOCK:
+            raise file.error(too_long("a record"))
         if begun:
             yield "".join(held)
             held, size = [begun.pop()], 0
@@ -49,19 +48,24 @@ def read_fasta(file: DataFile) -> Iterator[Record]:
     entries = _entries(file)
     title = next(entries)
     number = 0
+    # Spaces mean nothing between residues, but text is sometimes kept in FASTA too.
+    wrap = {"chars": "", "words": " "}.get(file.reading.setting("symbols"))
     for number, entry in enumerate(entries, 1):
         if number == 1 and _SEQUENCE_LINE.search(title):
             file.reject("record 1", "a sequence comes before the first '>' line")
         header, _, body = entry.partition("\n")
         words = header.split(None, 1)
         name = words[0] if words else str(number)
-        sequence = body.replace("\n", "")
+        sequence = body.replace("\n", wrap or "")
         if not sequence.isalpha():
-            sequence = "".join(_COMMENT.sub("", body).split())
+            body = _COMMENT.sub("", body)
+            sequence = "".join(body.split()) if wrap is None else body.replace("\n", wrap).strip()
             if not sequence or ">" in sequence:
                 cause = "a '>' in the middle of a line" if sequence else "no sequence"
                 file.reject(f"record {number} ({quoted(name)})", f"it has {cause}")
                 continue
+        if len(sequence) > MAX_LENGTH:
+            raise file.error(too_long(f"the record {quoted(name)}"))
         yield Record(sequence, name)
     if not number:
         raise file.error("not FASTA: no line starts with '>'")

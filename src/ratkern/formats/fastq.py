@@ -10,7 +10,9 @@ def looks_like_fastq(file: DataFile) -> bool:
     return (
         len(head) > 2
         and head[0].startswith("@")
-        and head[1].strip().replace(".", "").isalpha()
+        and (
+            head[1].strip().replace(".", "").isalpha() or head[1].strip() == "+"
+        )  # A read may be empty.
         and any(line.startswith("+") for line in head[2:])
     )
 

@@ -1,7 +1,7 @@
 """Labels from a file of their own: a table joined by id, or a bare list in order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ratkern._base.errors import RatkernError
 from ratkern.formats.columns import NAMES, Columns, is_numeric, plain_name
@@ -19,6 +19,8 @@ def join_labels(records: list[Record], file: DataFile, source: str) -> list[Reco
     columns, rows = table.columns, list(table.rows)
     key = _id_column(columns, rows, ids, unnamed=records[0].id is None)
     label = _label_column(columns, key)
+    if key is not None and records[0].id is None and any(row[key] == "0" for _, row in rows):
+        ids = [str(number) for number in range(len(ids))]  # The table counts from 0.
     others = {name: at for at, name in enumerate(columns.names) if at not in (key, label)}
     if key is None:
         if not columns.has_header and len(rows) == len(ids) + 1 and _is_name_of(rows):
@@ -26,7 +28,7 @@ def join_labels(records: list[Record], file: DataFile, source: str) -> list[Reco
         if len(rows) != len(ids) or file.reading.skipped:
             raise file.error(
                 f"it has {len(rows):,} labels for the {len(ids):,} records read from {source}; "
-                "give one for each, or a table with the columns id and label"
+                "give one for each, a line each, or a table with the columns id and label"
             )
         matched: Sequence[list[str] | None] = [row for _, row in rows]
     else:
@@ -48,15 +50,34 @@ def _open(file: DataFile, ids: set[str]) -> Table:
         if looks_like_json(file):
             return open_json_table(file)
         lines = [(number, line.strip()) for number, line in numbered_lines(file.text)]
-        pairs = [(number, line.split(maxsplit=1)) for number, line in lines]
-        if lines and is_numeric([line for _, line in lines[1:] or lines]):
-            # A decimal comma is not a separator.
+        texts = [line for _, line in lines]
+        if _is_list_of_numbers(texts, ids):
             return _bare_table(file, [(number, [line]) for number, line in lines])
-        if not re.search(r"[\t;|]|, ", file.text) and any(
-            len(pair) > 1 and pair[0] in ids for _, pair in pairs
-        ):
-            return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs])
-    return open_table(file, lambda rows: len(rows[0]) > 1 and ids.isdisjoint(rows[0]))
+        if not re.search(r"[\t;|]|, ", file.text) and not all("," in line for line in texts):
+            pairs = [(number, line.split(maxsplit=1)) for number, line in lines]
+            if any(len(pair) > 1 and pair[0] in ids for _, pair in pairs):
+                return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs])
+    return open_table(
+        file,
+        lambda rows: len(rows[0]) > 1 and not any(_as_id(cell, ids) in ids for cell in rows[0]),
+    )
+
+
+def _is_list_of_numbers(lines: list[str], ids: set[str]) -> bool:
+    """A comma is a decimal one, unless what comes before it is each record's id."""
+    if not lines or not is_numeric(lines[1:] or lines):
+        return False
+    if "," in lines[0] and not is_numeric(lines[:1]):
+        return False
+    keys = {line.partition(",")[0] for line in lines if "," in line}
+    return len(keys) < len(lines) or 2 * len(keys & ids) <= len(ids)
+
+
+def _as_id(cell: object, ids: Container[str]) -> str:
+    """People paste a FASTA header whole, where its first word is the id."""
+    text = str(cell)
+    first = next(iter(text.removeprefix(">").split()), "")
+    return first if text not in ids and first in ids else text
 
 
 def _bare_table(file: DataFile, rows: list[tuple[int, list[str]]]) -> Table:
@@ -83,7 +104,7 @@ def _id_column(
     asked = columns.given("id") if "id_column" not in reading.settings else None
     named = columns.named("id", every) if asked is None else asked
     wanted = set(ids)
-    shared = [len(wanted.intersection(str(row[at]) for _, row in rows)) for at in every]
+    shared = [len(wanted.intersection(_as_id(row[at], wanted) for _, row in rows)) for at in every]
     best = named if named is not None and shared[named] else shared.index(max(shared))
     # Record numbers may match a few numeric labels by chance.
     if shared[best] > (len(wanted) / 2 if unnamed and best != named else 0):
@@ -113,8 +134,9 @@ def _rows_by_id(
     file: DataFile, rows: list[tuple[int, list[str]]], key: int, label: int, ids: list[str]
 ) -> list[list[str] | None]:
     by_id: dict[str, list[str]] = {}
+    wanted = set(ids)
     for line, row in rows:
-        first = by_id.setdefault(str(row[key]), row)
+        first = by_id.setdefault(_as_id(row[key], wanted), row)
         if first[label] != row[label]:
             raise file.error(
                 f"line {line}: {quoted(row[key])} is labelled both {quoted(first[label])} "

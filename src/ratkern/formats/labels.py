@@ -7,12 +7,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ratkern._base.errors import RatkernError, warn
-from ratkern.formats.columns import is_numeric
+from ratkern.formats.columns import TRUTH_VALUES, is_numeric
 from ratkern.formats.records import Reading, Record, numbered, quoted
 
 _POSITIVE = {"1", "+1", "1.0", "true", "+"}
 _MOST_CLASSES = 1000
 _FEW_CLASSES = 10
+_FULL_CLASS = 5
 _THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -134,14 +135,43 @@ class Labelling:
                 f"{self.source}: the comma in label {quoted(self._doubtful_comma)} may mark "
                 "decimals or thousands, so it stays text; write numbers with a decimal point"
             )
+        if twins := self._twins():
+            warn(
+                f"{self.source}: labels {' and '.join(map(quoted, twins))} differ only in case, "
+                "spacing or form, and count as two classes"
+            )
+        elif (odd := self._odd_one()) is not None:
+            warn(
+                f"{self.source}: label {quoted(odd)} is unlike the others, and counts as a class; "
+                "remove its row if it is a missing value, a slip or a second header"
+            )
+
+    def _odd_one(self) -> str | None:
+        """Text among numbers or truth values, or a single record beside a few full classes."""
+        counts = self.counts
+        texts = [
+            label
+            for label in counts
+            if not (is_numeric([label]) or label.casefold() in TRUTH_VALUES)
+        ]
+        if (
+            texts
+            and len(counts) - len(texts) > 1
+            and 4 * sum(map(counts.__getitem__, texts)) <= counts.total()
+        ):
+            # Several labels in one cell are not a slip.
+            return next((label for label in texts if not re.search("[;|]|,.*,", label)), None)
+        if 2 < len(counts) <= _FEW_CLASSES and not is_numeric(list(counts)):
+            *_, (_, fewer), (rarest, fewest) = counts.most_common()
+            return rarest if fewest == 1 and fewer >= _FULL_CLASS else None
+        return None
+
+    def _twins(self) -> tuple[str, str] | None:
         seen: dict[str, str] = {}
         for label in self.counts:
-            plain = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+            plain = re.sub(r"[\s\u200b]", "", unicodedata.normalize("NFKC", label).casefold())
             if len(self.counts) <= _FEW_CLASSES:
                 plain = re.sub(r"\.0*$", "", plain)
             if (twin := seen.setdefault(plain, label)) != label:
-                warn(
-                    f"{self.source}: labels {quoted(twin)} and {quoted(label)} differ only in "
-                    "case, spacing or form, and count as two classes"
-                )
-                return
+                return twin, label
+        return None

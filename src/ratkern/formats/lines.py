@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ratkern._base.errors import warn
+from ratkern.formats.columns import is_name_above_sequences, is_sequence
 from ratkern.formats.lattices.words import is_word, spelling
-from ratkern.formats.records import DataFile, Record
+from ratkern.formats.records import DataFile, Record, quoted
 from ratkern.formats.source import split_lines
 
 _HEADERS = {"text", "sequence", "sequences", "seq"}
 _UTTERANCE_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z_\-])[\w.:\-]{3,}")
-_ENOUGH_IDS = 5
+_ENOUGH_LINES = 5
 
 
 def read_lines(file: DataFile) -> Iterator[Record]:
@@ -21,11 +22,18 @@ def read_lines(file: DataFile) -> Iterator[Record]:
             f"{file.name}: read without ids; if each line starts with one, use --format kaldi-text"
         )
     lines = _stripped_lines(file)
-    first = list(islice(lines, 2))
-    if first and reading.option("header", len(first) > 1 and first[0].casefold() in _HEADERS):
-        reading.remark("first line taken as a header")
+    first = list(islice(lines, _ENOUGH_LINES + 1))
+    if first and reading.option("header", _has_header(first)):
+        reading.remark(f"first line, {quoted(first[0])}, taken as a header")
         del first[0]
     return map(Record, chain(first, lines))
+
+
+def _has_header(lines: list[str]) -> bool:
+    first, *rest = lines
+    return (bool(rest) and first.casefold() in _HEADERS) or (
+        len(rest) == _ENOUGH_LINES and is_name_above_sequences(first, rest)
+    )
 
 
 def _stripped_lines(file: DataFile) -> Iterator[str]:
@@ -40,17 +48,24 @@ def _stripped_lines(file: DataFile) -> Iterator[str]:
 def looks_like_kaldi_text(file: DataFile) -> bool:
     """Whether every line starts with a word of its own that reads like an utterance id."""
     rows = [line.split(maxsplit=1) for line in file.head]
+    words = [word for row in rows for word in "".join(row[1:]).split()[:20]]
+    # Pinyin such as "ni3 hao3" is all like ids, and "seq1 ACGT..." is a table.
+    alike = sum(
+        bool(_UTTERANCE_ID.fullmatch(word) or (len(word) > 7 and is_sequence(word)))
+        for word in words
+    )
     expected = file.reading.saved.get("symbols") == "words" or "labels" in file.reading.given
     return (
-        (expected or len(rows) >= _ENOUGH_IDS)
+        (expected or len(rows) >= _ENOUGH_LINES)
         and len({row[0] for row in rows}) == len(rows)
         and all(_UTTERANCE_ID.fullmatch(row[0]) for row in rows)
-        and any(len(row) > 1 for row in rows)
+        and 2 * alike < len(words)
     )
 
 
 def read_kaldi_text(file: DataFile) -> Iterator[Record]:
     reading = file.reading
+    reading.remark("each line's first word is its id")
     numbered = all(word.isdecimal() for line in file.head for word in line.split()[1:])
     has_table = reading.option("words") is not None or "word_table" in reading.saved
     spell = spelling(file, numbered=numbered and has_table)

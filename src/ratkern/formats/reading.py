@@ -39,6 +39,7 @@ def read(
     label_column: str | int | None = None,
     id_column: str | int | None = None,
     header: bool | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     keep_blank: bool | None = None,
     skip_bad: bool = False,
@@ -66,7 +67,8 @@ def read(
         label_from_id: Each id is the label, as in FASTA headers such as `>1`.
         text_column, label_column, id_column: A name, or a number from 1.
         header: Whether a table's first row names its columns; inferred unless given.
-        encoding: Such as "cp1250". Unicode's, cp1252 and cp1251 are found unless it is given.
+        sheet: The name of a workbook's sheet; the longest unless given.
+        encoding: Such as "cp1250"; found from the content unless given.
         keep_blank: With one item a line, a blank line is the empty string.
         skip_bad: Skip and count bad records, where they would be an error.
         words: The table of a lattice file's word ids, such as Kaldi's words.txt.

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ratkern._base.errors import RatkernError
+from ratkern._base.errors import RatkernError, warn
 from ratkern.formats.source import (
     BLOCK,
     PathLike,
@@ -34,6 +34,10 @@ class Record(NamedTuple):
     columns: Mapping[str, str] | None = None
 
 
+class Converted(str):
+    """The text of a value that a workbook or JSON stores as a number or a date."""
+
+
 class BadRecord(Exception):
     """The cause of a fault, raised inside `DataFile.record`, which adds where it is."""
 
@@ -52,6 +56,7 @@ class Reading:
     vocabulary: list[str] = field(default_factory=list)
     labels_of_words: dict[str | None, int] = field(default_factory=dict)
     whole: bool = True
+    doubts: set[str] = field(default_factory=set)
 
     def option(self, name: str, default: Any = None) -> Any:
         """An option that describes this one file, so that a model does not repeat it."""
@@ -76,6 +81,12 @@ class Reading:
         """Add something that was inferred to the line that sums up the reading."""
         if text not in self.remarks:
             self.remarks.append(text)
+
+    def doubt(self, kind: str, message: str) -> None:
+        """Warn of the first record of each kind that looks wrong."""
+        if kind not in self.doubts:
+            self.doubts.add(kind)
+            warn(message)
 
     def reject(self, message: str) -> None:
         """Stop at a bad record, or count it if bad records are to be skipped."""

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -26,7 +27,8 @@ BLOCK = 2**20
 _PER_BYTE, _PER_LINE = 3, 150
 # Among all code pages, a short file fits several equally well and the guess is usually wrong.
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 ]
 
 
@@ -113,6 +115,7 @@ def find_encoding(block: bytes, name: str) -> str:
         return "ascii"
     import chardet
 
+    block = re.sub(rb"^[!-~]{2}", b"  ", block)  # Or the gene BMP4 would start a bitmap.
     found = chardet.detect(block, include_encodings=_ENCODINGS, max_bytes=len(block))["encoding"]
     if found is None:
         raise _binary(name)
@@ -170,13 +173,13 @@ def cut_after(mark: str, texts: Iterable[str], name: str) -> Iterator[str]:
     size = 0
     for text in texts:
         before, found, after = text.rpartition(mark)
+        if size + len(text.partition(mark)[0]) > MAX_LENGTH:
+            raise RatkernError(f"{name}: {too_long('a line or record')}")
         if found:
             piece, held, size = "".join([*held, before, found]), [], 0
             yield piece
         held.append(after)
         size += len(after)
-        if size > MAX_LENGTH:
-            raise RatkernError(f"{name}: {too_long('a line or record')}")
     if size:
         yield "".join(held)
 

@@ -1,5 +1,6 @@
 """Puts items in the form that their kind of symbols asks for."""
 
+import re
 from collections.abc import Iterator
 from string import ascii_uppercase
 
@@ -16,7 +17,18 @@ from ratkern.kernels.symbol_kinds import (
 )
 
 KINDS = ("dna", "protein", "chars", "words")
-_CLEAN = {"dna": ascii_uppercase.replace("U", "").encode(), "protein": ascii_uppercase.encode()}
+_CLEAN = {"dna": b"ACGTNRYSWKMBDHVX", "protein": ascii_uppercase.encode()}
+_BASES_ONLY = re.compile(r"[ACGTUNXacgtun]*")
+_ENOUGH_LETTERS = 10_000
+_SUSPECT = re.compile(
+    r"(?P<empty>[ελϵ]|<eps>)|(?P<error>#(?:NAME\?|N/A|(?:VALUE|REF|NUM|DIV/0)!))"
+    r"|(?P<rounded>\d[.,]\d+E\+\d\d)"
+)
+_SUSPICIONS = {
+    "empty": "is read as text; for the empty string, leave the cell empty or use --keep-blank",
+    "error": "is a spreadsheet's error, and the text that was typed there is lost",
+    "rounded": "looks like a string of digits that a spreadsheet has rounded",
+}
 
 
 def settle_symbols(
@@ -27,12 +39,27 @@ def settle_symbols(
     symbols = reading.setting("symbols", reading.settings.get("symbols"))
     if symbols is None:
         are_strings = len(strings) == len(records)
-        symbols = infer_symbols(strings, biological=biological) if are_strings else "words"
-    else:
-        _warn_of_other_kind(strings, symbols, source)
+        symbols = _kind_of_most(strings, biological=biological) if are_strings else "words"
+    _warn_of_other_kind(strings, symbols, source, reading)
     reading.settings["symbols"] = symbols
     if reading.saved.get("word_ids") and not reading.settings.get("word_ids"):
         warn(f"{source}: the model knows word ids but not words; train it with --words words.txt")
+
+
+def _kind_of_most(strings: list[str], *, biological: bool) -> str:
+    """A few damaged sequences must be named as such, not turn the rest into plain text."""
+    if biological:
+        strings = [NOT_RESIDUES.sub("", text) for text in sample_of(strings)]
+    bases = [text for text in strings if _BASES_ONLY.fullmatch(text, 0, _ENOUGH_LETTERS)]
+    letters = [text for text in strings if text.isalpha() and text.isascii()]
+    for most in (bases, letters):
+        if len(most) >= 0.9 * len(strings):
+            # Hard masking writes X for N.
+            masked = [text.replace("X", "N") for text in most] if most is bases else most
+            if (kind := infer_symbols(masked, biological=biological)) != "chars":
+                return kind
+    kind = infer_symbols(strings, biological=biological)
+    return "protein" if biological and kind == "chars" else kind
 
 
 def in_symbols(records: list[Record], source: str, reading: Reading) -> list[Record]:
@@ -49,14 +76,24 @@ def in_symbols(records: list[Record], source: str, reading: Reading) -> list[Rec
             for one in records
         ]
     items = [record.item for record in records]
-    if list in set(map(type, items)):
+    kinds = set(map(type, items))
+    if list in kinds:
         letters = all(len(word) == 1 for item in items if isinstance(item, list) for word in item)
         glue = "" if letters else " "
         records = [
             Record(glue.join(one.item), *one[1:]) if isinstance(one.item, list) else one
             for one in records
         ]
-    return records if symbols == "chars" else list(_residues(records, symbols, source, reading))
+    if symbols != "chars":
+        if kinds == {str} and _is_clean("".join(items), symbols):
+            return records
+        return list(_residues(records, symbols, source, reading))
+    for record in records:
+        if isinstance(record.item, str) and (found := _SUSPECT.fullmatch(record.item)):
+            kind = str(found.lastgroup)
+            where = f"{source}: record {quoted(record.id)}"
+            reading.doubt(kind, f"{where}: {quoted(record.item)} {_SUSPICIONS[kind]}")
+    return records
 
 
 def _residues(
@@ -64,7 +101,7 @@ def _residues(
 ) -> Iterator[Record]:
     for record in records:
         item = record.item
-        if not isinstance(item, str) or _is_clean(item.encode(errors="replace"), symbols):
+        if not isinstance(item, str) or _is_clean(item, symbols):
             yield record
         elif stray := NOT_RESIDUES.search(item):
             reading.reject(
@@ -80,17 +117,27 @@ def _residues(
             if symbols == "dna" and "U" in sequence:
                 reading.remark("U read as T")
                 sequence = sequence.replace("U", "T")
+            if symbols == "dna" and (amino := re.search("[EFIJLOPQZ]", sequence)):
+                reading.doubt(
+                    "not dna",
+                    f"{source}: record {quoted(record.id)} is read as DNA, but holds {amino[0]!r}",
+                )
             yield Record(sequence, *record[1:])
 
 
-def _is_clean(letters: bytes, symbols: str) -> bool:
-    return not letters.translate(None, _CLEAN[symbols])
+def _is_clean(letters: str, symbols: str) -> bool:
+    return not letters.encode(errors="replace").translate(None, _CLEAN[symbols])
 
 
-def _warn_of_other_kind(sequences: list[str], symbols: str, source: str) -> None:
-    counts = residue_counts("".join(sample_of(sequences)))
-    bases = share(counts, BASES)
-    if symbols == "dna" and counts and bases < 0.6:
-        warn(f"{source}: read as DNA, but only {bases:.0%} of its letters are A, C, G, T or N")
-    if symbols == "protein" and counts.total() >= 50 and bases > 0.95:
-        warn(f"{source}: read as protein, but it looks like DNA")
+def _warn_of_other_kind(sequences: list[str], symbols: str, source: str, reading: Reading) -> None:
+    if symbols == "dna":
+        counts = residue_counts("".join(sample_of(sequences)))
+        if counts and (bases := share(counts, BASES)) < 0.6:
+            reading.doubt(
+                "not dna",
+                f"{source}: read as DNA, but only {bases:.0%} of its letters are A, C, G, T or N",
+            )
+    elif symbols == "protein":
+        like_dna = [text for text in sample_of(sequences) if _BASES_ONLY.fullmatch(text)]
+        if 10 * len(like_dna) >= len(sequences) and sum(map(len, like_dna)) >= 50:
+            warn(f"{source}: read as protein, but {quoted(like_dna[0])} looks like DNA")

@@ -1,7 +1,6 @@
-"""Tables: finding the header, and turning rows into records."""
+"""Tables: finding the columns, and turning rows into records."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,6 +15,7 @@ from ratkern.formats.columns import (
     choose_roles,
     is_numeric,
     plain_name,
+    require_few_columns,
 )
 from ratkern.formats.delimited import (
     NO_SEPARATOR,
@@ -24,11 +24,12 @@ from ratkern.formats.delimited import (
     find_separator,
     sample_rows,
 )
-from ratkern.formats.records import DataFile, Record, quoted
+from ratkern.formats.headers import first_full_row, is_unusual_header, named_header
+from ratkern.formats.records import Converted, DataFile, Record, quoted
+from ratkern.formats.refusals import refuse_broken_fasta
 from ratkern.formats.spreadsheet import is_spreadsheet, spreadsheet_rows
 
 SAMPLE_ROWS = 2000
-_TITLE_ROWS = 20
 _SUFFIXES = {".csv", ".tsv", ".tab"}
 _ROLE_WORDS = {"text": "text", "label": "labels", "id": "ids"}
 
@@ -39,6 +40,7 @@ HeaderTest = Callable[[list[list[str]]], bool]
 class Table:
     columns: Columns
     rows: Iterator[tuple[int, list[Any]]]
+    unit: str = "line"
 
 
 def _name_test(file: DataFile) -> Callable[[str], bool]:
@@ -63,7 +65,7 @@ def looks_like_table(file: DataFile) -> bool:
     if separator == NO_SEPARATOR:
         return False
     rows = [row for row in sample_rows(file, separator) if len(row) > 1]
-    if separator == "\t" or any(sum(map(is_name, row)) > 1 for row in rows[:10]):
+    if separator in "\t " or any(sum(map(is_name, row)) > 1 for row in rows[:10]):
         return True
     if len({len(row) for row in rows}) > 1 or len(rows) < 0.9 * len(sample_rows(file, separator)):
         return False
@@ -80,19 +82,25 @@ def open_table(file: DataFile, is_header: HeaderTest | None = None) -> Table:
     """Find the columns. `is_header` judges a first row in which no name is a usual one."""
     is_name = _name_test(file)
     if is_spreadsheet(file):
-        rows = spreadsheet_rows(file)
+        rows = spreadsheet_rows(file, None if is_header else file.reading.option("sheet"))
     else:
         rows = delimited_rows(file, find_separator(file, is_name))
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise file.error("it holds no records")
     cells = [row for _, row in sample]
-    start = _named_header(cells, is_name)
+    require_few_columns(file, max(map(_used_width, cells)))
+    _refuse_other_shapes(file, cells, is_name)
+    if _lacks_corner(cells):
+        cells[0].insert(0, "")
+    start = named_header(cells, is_name)
     has_header = None if is_header else file.reading.option("header")
     if start is None or has_header is False:
-        start = _first_full_row(cells)
+        start = first_full_row(cells)
         if has_header is None:
-            has_header = is_header(cells[start:]) if is_header else _is_header(file, cells[start:])
+            has_header = (
+                is_header(cells[start:]) if is_header else is_unusual_header(file, cells[start:])
+            )
     else:
         has_header = True
     if start:
@@ -109,83 +117,31 @@ def open_table(file: DataFile, is_header: HeaderTest | None = None) -> Table:
     return Table(Columns(file, names, values, has_header), checked)
 
 
+def _refuse_other_shapes(
+    file: DataFile, rows: list[list[str]], is_name: Callable[[str], bool]
+) -> None:
+    if is_spreadsheet(file):
+        refuse_broken_fasta(file, "".join("\t".join(row) + "\n" for row in rows[:2]))
+    if max(map(_used_width, rows)) == 1 and sum(map(is_name, re.split("[\t;,|]", rows[0][0]))) > 1:
+        raise file.error(
+            f"each row is in one cell, as in {quoted(rows[0][0])}; split it with the "
+            "spreadsheet's Text to Columns, and save it again"
+        )
+
+
+def _lacks_corner(rows: list[list[str]]) -> bool:
+    """R's write.table numbers the rows, and leaves that column out of the header."""
+    return (
+        len(rows) > 2
+        and len(rows[0]) > 1
+        and all(len(row) == len(rows[0]) + 1 and row[0].isdecimal() and row[-1] for row in rows[1:])
+        and len({row[0] for row in rows}) == len(rows)
+        and not any(map(NUMBER.fullmatch, rows[0]))
+    )
+
+
 def _used_width(row: list[str]) -> int:
     return max(at for at, cell in enumerate(row, 1) if cell)
-
-
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
-
-
-def _named_header(rows: list[list[str]], is_name: Callable[[str], bool]) -> int | None:
-    """The row that holds usual column names, below any title."""
-    usual = Counter(map(_filled, rows)).most_common(1)[0][0]
-    counts = []
-    for number, row in enumerate(rows[:_TITLE_ROWS]):
-        # A "name" that comes again in its column is a label, such as "protein".
-        others = [other for other in rows if other != row]
-        names = sum(
-            is_name(cell) and not any(other[at : at + 1] == [cell] for other in others)
-            for at, cell in enumerate(row)
-        )
-        under_title = all(_filled(above) < _filled(row) for above in rows[:number])
-        wide_enough = _filled(row) >= min(usual, 2) or (number == 0 and len(row) > 1)
-        counts.append(names if names > 1 or (under_title and wide_enough) else 0)
-    return counts.index(max(counts)) if any(counts) else None
-
-
-def _first_full_row(rows: list[list[str]]) -> int:
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    for number, row in enumerate(rows[: min(_TITLE_ROWS, len(rows) - 1)]):
-        is_title = width > 1 and (
-            (_filled(row) == 1 and bool(row[0]) and (len(row) < width or " " in row[0]))
-            or (row[0].startswith("#") and len(row) != width)
-        )
-        if not is_title:
-            return number
-    return 0
-
-
-def _is_header(file: DataFile, rows: list[list[str]]) -> bool:
-    """Whether the first row, which has no usual name, stands apart from the rest."""
-    first, rest = rows[0], [row for row in rows[1:] if len(row) == len(rows[0])]
-    if not rest or file.reading.saved.get("unnamed_columns") == len(first):
-        return False
-    if any(NUMBER.fullmatch(cell) or cell.casefold() in TRUTH_VALUES for cell in first):
-        return False
-    every = zip(first, zip(*rest, strict=True), strict=True)
-    columns = [(cell, values) for cell, values in every if any(values)]
-    if any(cell in values for cell, values in columns):
-        return False
-    if any(_stands_apart(cell, values) for cell, values in columns):
-        return True
-    # Column names are short, and hardly ever a numbered series with the cells below.
-    if len(first) == 1 or any(len(cell) > 30 or _in_series(cell, below) for cell, below in columns):
-        return False
-    if any(len(cell.split()) > 1 or _is_sequence(cell) for cell in first) and len(rest) < 10:
-        return False
-    raise file.error(
-        f"cannot tell whether {quoted(', '.join(first))} is a header; use --header or --no-header"
-    )
-
-
-def _is_sequence(cell: str) -> bool:
-    return re.fullmatch(r"[ACGTUNacgtun]{4,}|[A-Z]{15,}", cell) is not None
-
-
-def _in_series(cell: str, below: Sequence[str]) -> bool:
-    return re.sub(r"\d+", "0", cell) == re.sub(r"\d+", "0", below[0])
-
-
-def _stands_apart(cell: str, below: Sequence[str]) -> bool:
-    counts = Counter(below)
-    lone = sum(count == 1 for count in counts.values())
-    return (
-        is_numeric(below)
-        or {value.casefold() for value in counts} <= TRUTH_VALUES
-        or (all(map(_is_sequence, counts)) and not _is_sequence(cell))
-        or (lone <= len(below) / 100 and (len(counts) > 1 or len(below) > 9))
-    )
 
 
 def _checked_rows(
@@ -197,10 +153,33 @@ def _checked_rows(
             cause = f"it has {len(row)} cell{'s' * (len(row) > 1)} where the table has {width}"
             advice = "; put quotation marks round text that holds the separator"
             file.reject(f"line {line}", cause + advice * (len(row) > width))
-        elif row != header:  # Joined files repeat it.
+        elif row != header and not (header and _is_rule(row)):  # Joined files repeat the header.
             yield line, row
     if row[0].casefold() in ("total", "grand total") and is_numeric(list(filter(None, row[1:]))):
         warn(f"{file.name}: line {line} is read as a record; remove it if it is a total")
+
+
+def _is_rule(row: list[str]) -> bool:
+    """The dashes under a header, as in Markdown."""
+    return "---" in row[len(row) // 2] and not "".join(row).strip("-:")
+
+
+def _check_texts(columns: Columns, at: int) -> None:
+    texts, name = columns.values[at], quoted(columns.names[at])
+    if len(texts) > 2 and not any(texts):
+        raise columns.file.error(f"column {name} is empty; use --text-column")
+    if not is_spreadsheet(columns.file):
+        return
+    if changed := next((text for text in texts if isinstance(text, Converted)), None):
+        warn(
+            f"{columns.file.name}: the workbook holds {quoted(changed)} in column {name} as a "
+            "number or date, which may not be what was typed; format the column as text"
+        )
+    if "" in texts:
+        warn(
+            f"{columns.file.name}: a cell of column {name} is blank, an error or a formula without "
+            "a value, and is read as the empty string"
+        )
 
 
 def table_records(table: Table, reserved: Sequence[int | None] = ()) -> Iterator[Record]:
@@ -218,14 +197,15 @@ def table_records(table: Table, reserved: Sequence[int | None] = ()) -> Iterator
     )
     others = {name: at for at, name in enumerate(columns.names) if at not in roles.values()}
     text, label, name = roles["text"], roles.get("label"), roles.get("id")
+    _check_texts(columns, text)
     for line, row in table.rows:
         if name is not None and not row[name]:
-            file.reject(f"line {line}", f"it has no id in {show(columns.names[name])}")
+            file.reject(f"{table.unit} {line}", f"it has no id in {show(columns.names[name])}")
         elif label is not None and not row[label] and not reading.saved:
-            file.reject(f"line {line}", f"it has no label in {show(columns.names[label])}")
+            file.reject(f"{table.unit} {line}", f"it has no label in {show(columns.names[label])}")
         else:
             yield Record(
-                row[text],
+                str(row[text]) if isinstance(row[text], Converted) else row[text],
                 None if name is None else str(row[name]),
                 None if label is None else str(row[label]) or None,
                 {key: str(row[at]) for key, at in others.items()} if others else None,
