@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 import ratkern as rk
-from ratkern._base.errors import about
 from ratkern._base.progress import note
 from ratkern.cli.data_options import with_data_options
 from ratkern.cli.options import Data, Jobs, Spec
@@ -23,10 +22,24 @@ def train(
     model: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the model.")],
     kernel: Spec = None,
     cost: Annotated[
-        float, typer.Option("-C", metavar="X", help="The cost of a margin violation.")
-    ] = 1.0,
+        float | None,
+        typer.Option("-C", metavar="X", help="The cost of a margin violation; 1 unless tuned."),
+    ] = None,
+    tune: Annotated[
+        bool, typer.Option("--tune", help="Search for the kernel and C, where they are not given.")
+    ] = False,
+    budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The time for --tune; 30 by default.")
+    ] = None,
     cv: Annotated[
         int | None, typer.Option(metavar="N", min=2, help="Also score N held-out folds.")
+    ] = None,
+    groups: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Keep items that share this column in one fold. Or chromosome, similar or none.",
+        ),
     ] = None,
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Give each class the same total weight.")
@@ -40,37 +53,28 @@ def train(
     regression: Annotated[
         bool, typer.Option("--regression", help="The labels are numbers to predict.")
     ] = False,
+    epsilon: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="The error that regression ignores; 0.1 by default."),
+    ] = None,
     normalize: Annotated[bool, typer.Option(help="Cosine-normalise the kernel.")] = True,
+    indefinite: Annotated[
+        str,
+        typer.Option(metavar="HOW", help="For a kernel that is not definite: warn, clip or map."),
+    ] = "warn",
     jobs: Jobs = None,
 ) -> None:
     """Train a support vector machine on labelled data."""
-    from ratkern.cli.models import labels_of, predictions_of
+    from ratkern.cli.training import Training
     from ratkern.formats.output import require_writable
-    from ratkern.formats.spec import parse_kernel
-    from ratkern.learn.multilabel import split_labels
-    from ratkern.learn.predictions import measure
-    from ratkern.report.tables import print_figures
 
     require_writable(model, inputs=[data, *reading.values()])
-    machine: Any = rk.RationalSVC(
-        None if kernel is None else parse_kernel(kernel),
-        cost,
-        normalize=normalize,
-        class_weight="balanced" if balanced else None,
-        probability=probability,
-        n_jobs=jobs,
-    )
-    if regression:
-        machine = rk.RationalSVR(machine.kernel, cost, normalize=normalize, n_jobs=jobs)
-    dataset = rk.read(data, **reading)
-    labels = labels_of(dataset)
-    with about(dataset.source):
-        held_out = machine._fit(
-            dataset, split_labels(labels) if multilabel else labels, folds=cv or 0
-        )
+    training = Training(
+        kernel=kernel, cost=cost, tune=tune, budget=budget, cv=cv, groups=groups,
+        balanced=balanced, probability=probability, multilabel=multilabel, regression=regression,
+        epsilon=epsilon, normalize=normalize, indefinite=indefinite, jobs=jobs,
+    )  # fmt: skip
+    machine, held_out = training.fit(training.estimator(), rk.read(data, **reading))
     rk.save(machine, model)
     note(f"Wrote {model}: {len(machine.support_):,} support items")
-    if held_out is not None:
-        print_figures(
-            f"{cv}-fold cross-validation", measure(predictions_of(machine, held_out), labels)
-        )
+    training.print_held_out(held_out)
