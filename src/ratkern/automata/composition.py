@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ratkern._base.arrays import Ints
 from ratkern._base.errors import RatkernError
 from ratkern._base.memory import require_memory
 from ratkern.automata.distance import distances_to_end, total_weight, weighted_sum
@@ -36,28 +37,33 @@ def _product(ring: Semiring, left: Side, right: Side, rooms: list[int]) -> tuple
         require_memory(size, "the composition", "use smaller machines")
 
 
+def _product_arrays(
+    ring: Semiring, left: Side, right: Side, rooms: list[int]
+) -> tuple[Ints, dict[str, Any]]:
+    """The arcs that each new arc joins, and all that `from_arrays` needs but the labels."""
+    offsets, targets, weights, origins, initial, final = _product(ring, left, right, rooms)
+    if not all(ring.holds(part) for part in (weights, initial, final)):
+        raise RatkernError("a weight of the composition does not fit in a float")
+    return origins, {
+        "sources": np.repeat(np.arange(len(final)), np.diff(offsets)),
+        "targets": targets,
+        "weights": weights,
+        "initial": np.append(initial, np.full(len(final) - len(initial), ring.zero)),
+        "final": final,
+        "semiring": ring.name,
+    }
+
+
 def _compose_two(left: Transducer, right: Transducer) -> Transducer:
     ring = common_semiring(left, right)
     middle = translate(left.outputs, left.symbols, right.symbols)
     sides = side_of(left, middle), side_of(right, right.inputs)
-    offsets, targets, weights, origins, initial, final = _product(ring, *sides, [1024, 4096])
-    if not all(ring.holds(part) for part in (weights, initial, final)):
-        raise RatkernError("a weight of the composition does not fit in a float")
+    origins, arrays = _product_arrays(ring, *sides, [1024, 4096])
     inputs = np.append(left.inputs, EPSILON)[origins[:, 0]]
     outputs = np.append(right.outputs, EPSILON)[origins[:, 1]]
     symbols, tapes = common_table([(inputs, left.symbols), (outputs, right.symbols)])
-    product = common_kind(left, right).from_arrays(
-        symbols=symbols,
-        sources=np.repeat(np.arange(len(final)), np.diff(offsets)),
-        targets=targets,
-        inputs=tapes[0],
-        outputs=tapes[1],
-        weights=weights,
-        initial=np.append(initial, np.full(len(final) - len(initial), ring.zero)),
-        final=final,
-        semiring=ring.name,
-    )
-    return trim(product)
+    kind = common_kind(left, right)
+    return trim(kind.from_arrays(symbols=symbols, inputs=tapes[0], outputs=tapes[1], **arrays))
 
 
 def compose(first: Transducer, second: Transducer, *others: Transducer) -> Transducer:
@@ -72,6 +78,22 @@ def compose(first: Transducer, second: Transducer, *others: Transducer) -> Trans
     for machine in (second, *others):
         first = _compose_two(first, machine)
     return first
+
+
+class Transducing:
+    """The outputs of one transducer for many automata. They share its symbol table."""
+
+    def __init__(self, transducer: Transducer) -> None:
+        self._transducer, self._side = transducer, side_of(transducer, transducer.inputs)
+        self._written = np.append(transducer.outputs, EPSILON)
+        self._rooms = [1024, 4096]
+
+    def outputs(self, automaton: Automaton) -> Automaton:
+        """The output side of A ∘ T, not trimmed."""
+        ring, symbols = common_semiring(automaton, self._transducer), self._transducer.symbols
+        side = side_of(automaton, translate(automaton.inputs, automaton.symbols, symbols))
+        origins, arrays = _product_arrays(ring, side, self._side, self._rooms)
+        return Automaton.from_arrays(symbols=symbols, inputs=self._written[origins[:, 1]], **arrays)
 
 
 class Against:

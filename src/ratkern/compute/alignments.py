@@ -20,6 +20,7 @@ from ratkern.compute.lane_rings import (
     PLAIN,
     WIDE,
     get,
+    in_short_calls,
     one,
     plus,
     put,
@@ -28,17 +29,20 @@ from ratkern.compute.lane_rings import (
     zero,
 )
 from ratkern.compute.lanes import LaneLoop
-from ratkern.compute.profiles import Table, Tables, block_for, new_profile, packed
+from ratkern.compute.profiles import Table, Tables, filled_block, held_block, new_profile, packed
 from ratkern.compute.vectors import FLOAT_LANES, aligned_zeros, load, splat, store
 
 
 def total_loop(weights: Table, opening: float, extending: float) -> LaneLoop:
     parameters = packed([weights], 0.0), float(opening), float(extending)
-    return LaneLoop(_total, parameters, wide_loop=_wide_total)
+    return LaneLoop(
+        in_short_calls(_total, 2), parameters, wide_loop=in_short_calls(_wide_total, 20)
+    )
 
 
 def cheapest_loop(costs: Table, opening: float, extending: float) -> LaneLoop:
-    return LaneLoop(_cheapest, (packed([costs], math.inf), float(opening), float(extending)))
+    parameters = packed([costs], math.inf), float(opening), float(extending)
+    return LaneLoop(in_short_calls(_cheapest, 2), parameters)
 
 
 @inlined
@@ -57,7 +61,9 @@ def _sweep(
             put(ring, cells, 2 * j + 1, zero(ring))
         total = one(ring)
         for i in range(starts[row], starts[row] + lengths[row]):
-            block = block_for(tables, x, i, y, profile, span, held, scratch)
+            block = held_block(x, i, span, held)
+            if not block:
+                block = filled_block(tables, x, i, y, profile, span, held, scratch)
             corner, across = one(ring), zero(ring)
             for j in range(len(y)):
                 aligned = times(ring, corner, load(profile, block + j))

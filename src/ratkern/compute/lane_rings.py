@@ -5,13 +5,33 @@ plain vector. Pass `ring` as a constant, and the other two cases are compiled aw
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
-from ratkern._base.arrays import Floats
+import numpy as np
+
+from ratkern._base.arrays import Array, Floats, Ints
 from ratkern._base.jit import inlined
 from ratkern.compute.vectors import Lanes, load, splat, store, where
 from ratkern.compute.wide import WideLanes, wide_plus, wide_times, wide_zero
 
 PLAIN, CHEAPEST, WIDE = range(3)
+_STEPS_PER_CALL = 1e8
+
+
+def in_short_calls(loop: Callable[..., Any], steps_per_cell: float) -> Callable[..., Any]:
+    """The same lane loop, given a few rows at a time so that Ctrl-C gets through."""
+
+    def call(x: Array, starts: Ints, lengths: Ints, y: Floats, *parameters: Any) -> Any:
+        steps = steps_per_cell * len(y) * int(lengths.max(initial=0))
+        rows = max(1, int(_STEPS_PER_CALL / (steps + 1)))
+        parts = [
+            loop(x, starts[first : first + rows], lengths[first : first + rows], y, *parameters)
+            for first in range(0, len(starts) or 1, rows)
+        ]
+        return np.concatenate(parts, axis=-2)
+
+    return call
 
 
 @inlined

@@ -129,14 +129,23 @@ def _fill(
 
 
 @inlined
-def block_for(
+def held_block(x: Array, position: int, span: int, held: Ints) -> int:
+    """The first row of the block for this position of x, or 0 if it must be filled.
+
+    Asking this first spares most rows the reference counting of a call with all the tables.
+    """
+    symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
+    slot = symbol % len(held)
+    return (slot + 1) * span if x.shape[1] == 1 and held[slot] == symbol else 0
+
+
+@inlined
+def filled_block(
     tables: Tables, x: Array, position: int, y: Floats,
     profile: Floats, span: int, held: Ints, scratch: Floats,
 ) -> int:  # fmt: skip
-    """The first row of the block for this position of x, which is filled if need be."""
     symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
     slot = symbol % len(held)
-    if x.shape[1] > 1 or held[slot] != symbol:
-        _fill(tables, x, position, y, profile, (slot + 1) * span, scratch)
-        held[slot] = symbol
+    _fill(tables, x, position, y, profile, (slot + 1) * span, scratch)
+    held[slot] = symbol
     return (slot + 1) * span

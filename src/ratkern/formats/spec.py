@@ -101,8 +101,7 @@ def _call(
         raise RatkernError(f"{name.id} is given a parameter twice")
     kind, values = _class_named(name.id), [_value(each, scope) for each in arguments]
     if kind.__name__ in _OF_A_MACHINE:
-        if not values and "transducer" in named:
-            values = [named.pop("transducer")]
+        values += [named.pop(key) for key in ("transducer", "machine") if key in named]
         if values and isinstance(values[0], str):
             if not scope.may_read:
                 raise RatkernError("a stored spec must hold its transducer, not name a file")

@@ -10,7 +10,10 @@ from ratkern._base.errors import RatkernError
 from ratkern.automata.machine import Transducer
 from ratkern.compute.lanes import LaneLoop, LanePlan
 from ratkern.compute.profiles import Table
+from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel
+from ratkern.kernels.composition import composition_route
+from ratkern.kernels.defined import require_arcs
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import number
 from ratkern.kernels.planner import Route
@@ -59,7 +62,10 @@ class AligningKernel(Kernel):
     def _gap_weights(self) -> list[float]:
         return list(self._weights(-np.array([self.gap_open, self.gap_extend], np.float64)))
 
-    def _lane_route(self, loop: Callable[..., LaneLoop], items: Items) -> Route:
+    def _alignment_route(self, loop: Callable[..., LaneLoop], items: Items) -> Route:
+        if items.has_automata:
+            return composition_route(self, items)
+
         def bind(items: Items) -> LanePlan:
             sequences, weights = items.sequences, self._weights(self._scores)
             if matrix := self._matrix:
@@ -74,7 +80,8 @@ class AligningKernel(Kernel):
 
     def _machine(self, alphabet: Iterable[str], semiring: str) -> Transducer:
         """One path for each alignment: where both strings skip symbols, x does so first."""
-        symbols = list(dict.fromkeys(alphabet))
+        symbols = symbols_of(alphabet)
+        require_arcs(5 * len(symbols) ** 2)
         weights, (opening, extending) = self._weights(self._scores), self._gap_weights
         if matrix := self._matrix:
             codes = matrix.codes(symbols)

@@ -80,4 +80,4 @@ class LocalAlignment(AligningKernel):
         if self.log:
             plain = replace(self, log=False)
             return [mapped(route, self._logarithm) for route in plain._routes(items)]
-        return [self._lane_route(total_loop, items)]
+        return [self._alignment_route(total_loop, items)]

@@ -33,5 +33,5 @@ class SmithWaterman(AligningKernel):
         return False
 
     def _routes(self, items: Items) -> list[Route]:
-        routes = [self._lane_route(cheapest_loop, items)]
+        routes = [self._alignment_route(cheapest_loop, items)]
         return [mapped(route, lambda costs: Wide(0 - costs.floats())) for route in routes]
