@@ -1,4 +1,4 @@
-"""Damaged files give the right result or a RatkernError. RATKERN_FUZZ=100 runs 100 times as long."""
+"""Damaged files give the right result or a RatkernError. RATKERN_FUZZ=30 multiplies the rounds."""
 
 import json
 import os

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 
@@ -6,7 +7,7 @@ import pytest
 from naive import languages as naive
 
 import ratkern as rk
-from ratkern.compute.random_tables import count_merging_tables, sampled_tables
+from ratkern.compute.random_tables import merging_share, sampled_tables
 
 SHORT = ["", "a", "b", "aa", "ab", "ba", "aab", "aba"]
 
@@ -21,8 +22,17 @@ def test_k_n_counts_automata_by_either_exact_method(n):
     strings, tables = SHORT[::2] if n == 3 else SHORT, n ** (2 * n)
     expected = [[naive.count_accepting_both(x, y, n, "ab") for y in strings] for x in strings]
     assert rk.Universal("ab", n=n)(strings) == pytest.approx(np.array(expected), rel=1e-14)
-    merging = [[count_merging_tables(x, y, n, 2, 10**4) for y in strings] for x in strings]
-    assert ((tables + np.array(merging)) * 2**n / 4).tolist() == expected
+    for (i, x), (j, y) in itertools.product(enumerate(strings), repeat=2):
+        both = np.array(list(map("ab".index, x + y)), np.int64)
+        share, _ = merging_share(both, len(x), n, 2, 10**4)
+        assert tables * (1 + share) * 2**n / 4 == pytest.approx(expected[i][j], rel=1e-14)
+
+
+def test_exact_values_for_many_states():
+    # aa ends where a does if the first arc is a loop, or else if the second is.
+    share = 1 / 1000 + 999 / 1000**2
+    value = rk.Universal("ab", n=1000, scaled=True)(["a"], ["aa"])
+    assert value == pytest.approx((1 + share) / 4, rel=1e-14)
 
 
 def test_reference_values(shared):
@@ -85,8 +95,12 @@ def test_it_learns_parity_and_predicts_the_same_once_saved(tmp_path):
 
 
 def test_refusals():
-    with pytest.raises(rk.RatkernError, match="past the budget of 1,000 branches"):
+    with pytest.raises(rk.RatkernError, match="past the budget of 1,000 steps"):
         rk.Universal("ab", budget=1000)(random_strings(2, 30, 30))
+    frugal = rk.Universal("ab", budget=10**5)
+    assert frugal(["ababa"], ["bbaab"]) > 0
+    with pytest.raises(rk.RatkernError, match="past the budget"):
+        frugal(random_strings(30, 5, 5))
     with pytest.raises(rk.RatkernError, match="'c' is not in its alphabet"):
         rk.Universal("ab")(["abc"])
     with pytest.raises(rk.RatkernError, match="max_states must be left out"):

@@ -88,13 +88,15 @@ def test_of_the_tomita_grammars_only_1_and_7_are_piecewise_testable(shared):
     assert [n for n, path in paths.items() if is_piecewise_testable(read_language(path))] == [1, 7]
 
 
-def test_every_mlregtest_target(shared, tmp_path):
+def test_mlregtest_targets(shared, tmp_path):
+    """The largest are left to benchmarks/piecewise.py, which checks them all."""
     folder = shared / "data/languages/mlregtest"
     with tarfile.open(folder / "small.tar.xz") as archive:
         targets = (member for member in archive if member.name.endswith(".att"))
         archive.extractall(tmp_path, targets, filter="data")
     with (folder / "languages.tsv").open() as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["target_states"]]
+    rows = [row for row in rows if int(row["target_states"]) < 100]
     assert len(rows) > 100
     for row in rows:
         language = read_language(tmp_path / f"mlregtest/targets/{row['language']}.att")

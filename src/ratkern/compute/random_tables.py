@@ -3,10 +3,6 @@
 A stack of tables is indexed [state, symbol, table].
 """
 
-from collections import Counter
-from collections.abc import Sequence
-from math import perm
-
 import numpy as np
 
 from ratkern._base.arrays import Array, Floats, Ints
@@ -66,39 +62,40 @@ def agreement(left: Array, right: Array) -> Floats:
     return shares
 
 
-def count_merging_tables(
-    x: Sequence[object], y: Sequence[object], states: int, symbols: int, budget: int
-) -> int | None:
-    """How many tables send x and y to the same state; None if that takes over `budget` branches.
+@compiled
+def merging_share(both: Ints, cut: int, states: int, symbols: int, steps: int) -> tuple[float, int]:
+    """The share of tables that send `both[:cut]` and `both[cut:]` to the same state, and the steps
+    that are left. If they run out, that number is negative and the share means nothing.
 
-    The table is filled in only where the strings read it. States that nothing has reached yet are
-    interchangeable, so one branch stands for them all.
+    A depth-first search fills in the table only where the strings read it. States that nothing has
+    reached yet are interchangeable, so one branch stands for them all.
     """
-    if tuple(x) == tuple(y):
-        return int(states ** (states * symbols))
-    both = (*x, *y)
-    merging: Counter[tuple[int, int]] = Counter()
-    branches: list[tuple[int, int, int, int, dict[tuple[int, object], int]]] = [(0, 0, 0, 1, {})]
-    while branches:
-        position, state, end_of_x, seen, table = branches.pop()
-        while True:
-            if position == len(x):
-                end_of_x, state = state, 0
-            if position == len(both) or (state, both[position]) not in table:
-                break
-            position, state = position + 1, table[state, both[position]]
+    table = np.full((min(states, len(both) + 1), symbols), -1, np.int64)
+    forks, totals = np.empty((len(both), 4), np.int64), np.empty(len(both))
+    depth, position, state, first_end, seen = 0, 0, 0, 0, 1
+    while steps >= 0:
+        steps -= 1
+        if position == cut:
+            first_end, state = state, 0
         if position == len(both):
-            merging[len(table), seen] += state == end_of_x
-            continue
-        targets = range(min(seen + 1, states))
-        if (budget := budget - len(targets) * (1 + len(table) // 16)) < 0:
-            return None
-        entry = state, both[position]
-        branches += [
-            (position + 1, target, end_of_x, max(seen, target + 1), table | {entry: target})
-            for target in targets
-        ]
-    return sum(
-        count * perm(states - 1, seen - 1) * states ** (states * symbols - filled)
-        for (filled, seen), count in merging.items()
-    )
+            share = 1.0 if state == first_end else 0.0
+            while True:  # Back to the latest entry that has a target left to try.
+                if not depth:
+                    return share, max(steps, 0)
+                fork = forks[depth - 1]
+                position, state, first_end, seen = fork[0], fork[1], fork[2], fork[3]
+                target = table[state, both[position]]
+                totals[depth - 1] += share * (1 if target < seen else states - seen)
+                if target < min(seen, states - 1):
+                    break
+                table[state, both[position]] = -1
+                share, depth = totals[depth - 1] / states, depth - 1
+            table[state, both[position]] = target + 1
+        elif table[state, both[position]] < 0:
+            fork = forks[depth]
+            fork[0], fork[1], fork[2], fork[3] = position, state, first_end, seen
+            table[state, both[position]], totals[depth] = 0, 0.0
+            depth += 1
+        position, state = position + 1, table[state, both[position]]
+        seen = max(seen, state + 1)
+    return 0.0, -1

@@ -13,9 +13,14 @@ from ratkern.learn.classifier import RationalSVC
 _SHARED = ("kernel_", "classes_", "support_", "support_items_", "dual_coef_", "intercept_")
 
 
+def _copy_fit(source: RationalSVC, target: RationalSVC) -> None:
+    for name in _SHARED:
+        setattr(target, name, getattr(source, name))
+
+
 def dump(model: LanguageSVM) -> tuple[dict[str, Any], dict[str, Array]]:
     plain = RationalSVC(model.kernel, model.C, normalize=False)
-    vars(plain).update({name: getattr(model, name) for name in _SHARED})
+    _copy_fit(model, plain)
     plain.multilabel_, plain._calibration = False, None
     body, arrays = model_svm.dump(plain)
     given = model.alphabet
@@ -36,6 +41,6 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Langua
         raise ValueError("it is not a hyperplane over strings with two classes")
     sorted_alphabet("" if own["alphabet"] is None else own["alphabet"])  # Fails unless symbols.
     model = LanguageSVM(plain.kernel, plain.C, alphabet=own["alphabet"], delta=report.delta)
-    vars(model).update({name: getattr(plain, name) for name in _SHARED})
+    _copy_fit(plain, model)
     model.alphabet_, model.report_ = sorted_alphabet(own["symbols"]), report
     return model

@@ -13,8 +13,8 @@ from ratkern._base.memory import require_memory
 from ratkern.compute.random_tables import (
     agreement,
     all_tables,
-    count_merging_tables,
     end_states,
+    merging_share,
     sampled_tables,
 )
 from ratkern.compute.sequences import OUTSIDE, Sequences
@@ -27,7 +27,8 @@ from ratkern.kernels.parameters import flag, refuse, whole
 from ratkern.kernels.planner import Route, count_pairs
 
 MAX_STATES = 10_000
-_BUDGET = 1_000_000
+_BUDGET = 200_000_000
+_STEPS_PER_PAIR = 500
 _LISTED_TABLES = 2**16
 _NEGLIGIBLE_BITS = 64
 
@@ -62,7 +63,7 @@ class Universal(Kernel):
         with the automata that it was trained on. Without `samples` the values are exact, at a cost
         exponential in the length of the strings.
     budget
-        The most branches that one exact P_n may take.
+        The most steps that one call may spend on exact values.
 
     >>> Universal("ab")(["aab"], ["aba"]), Universal("ab", n=3)(["ab"], ["ba"])
     (array([[2115.]]), array([[2052.]]))
@@ -145,11 +146,11 @@ class Universal(Kernel):
         shift = max(0, count.bit_length() - 64)
         return Wide(np.array([(count >> shift) / 4]), np.array([shift]) if shift else None)
 
-    def _merging(self, n: int, sequences: Sequences) -> Merging:
+    def _merging(self, n: int, sequences: Sequences, search: "_Search") -> Merging:
         entries, most = n * self._symbols, self.samples or _LISTED_TABLES
         is_listed = n == 1 or (entries < 64 and n**entries <= most)
         if not is_listed and self.samples is None:
-            return partial(self._exact_merging, n, sequences)
+            return partial(search.merging, n)
         count = n**entries if is_listed else most
         what = f"Universal: running {count:,} automata of {n} states"
         require_memory(count * (2 * len(sequences) + 32 * entries), what, "use fewer samples")
@@ -159,21 +160,6 @@ class Universal(Kernel):
             tables = sampled_tables(n, self._symbols, count, self.seed)
         ends = end_states(tables, sequences.codes, sequences.starts, sequences.lengths)
         return lambda rows, columns: agreement(ends[rows], ends[columns])
-
-    def _exact_merging(self, n: int, sequences: Sequences, rows: Ints, columns: Ints) -> Floats:
-        shares = np.empty((len(rows), len(columns)))
-        words, tables = _words(sequences), n ** (n * self._symbols)
-        for i, j in np.ndindex(shares.shape):
-            x, y = words[rows[i]], words[columns[j]]
-            count = count_merging_tables(x, y, n, self._symbols, self.budget)
-            if count is None:
-                raise RatkernError(
-                    f"Universal: the exact K_{n} of strings of {len(x)} and {len(y)} symbols is "
-                    f"past the budget of {self.budget:,} branches; raise budget, lower max_states, "
-                    "or estimate it with samples=1000"
-                )
-            shares[i, j] = count / tables
-        return shares
 
     def _routes(self, items: Items) -> list[Route]:
         levels = 1 if self.n else min(int(self._tops(items.sequences).max(initial=1)), 100)
@@ -185,12 +171,14 @@ class Universal(Kernel):
         sequences = self._encoded(items)
         tops = self._tops(sequences)
         first_of: dict[tuple[int, ...], int] = {}
-        identity = np.array([first_of.setdefault(x, i) for i, x in enumerate(_words(sequences))])
+        words = _words(sequences)
+        identity = np.array([first_of.setdefault(x, i) for i, x in enumerate(words)])
+        search = _Search(words, self._symbols, self.budget)
         present = np.unique(tops)
         # Largest first, so that an exact sum that is past its budget fails at once.
         candidates = [self.n] if self.n else range(int(tops.max(initial=0)), 0, -1)
         levels = [n for n in candidates if self._counts_in(n, present).any()]
-        terms = [(n, self._weight(n), self._merging(n, sequences)) for n in levels]
+        terms = [(n, self._weight(n), self._merging(n, sequences, search)) for n in levels]
 
         def tile(rows: slice, columns: slice) -> Wide:
             stops = np.minimum.outer(tops[rows], tops[columns])
@@ -211,6 +199,36 @@ class Universal(Kernel):
             if (term := self._counts_in(n, tops)).any():
                 total += Wide(2 * term) * self._weight(n)
         return total
+
+
+class _Search:
+    """Exact P_n between words, within one budget for all pairs and all n."""
+
+    def __init__(self, words: list[tuple[int, ...]], symbols: int, budget: int) -> None:
+        self._words, self._symbols, self._budget, self._spent = words, symbols, budget, 0
+        self._known: dict[tuple[int, tuple[int, ...], tuple[int, ...]], float] = {}
+
+    def merging(self, n: int, rows: Ints, columns: Ints) -> Floats:
+        shares = np.ones((len(rows), len(columns)))
+        for i, j in np.ndindex(shares.shape):
+            x, y = sorted((self._words[rows[i]], self._words[columns[j]]))
+            if x != y:
+                if (n, x, y) not in self._known:
+                    self._known[n, x, y] = self._share(n, x, y)
+                shares[i, j] = self._known[n, x, y]
+        return shares
+
+    def _share(self, n: int, x: tuple[int, ...], y: tuple[int, ...]) -> float:
+        allowed = self._budget - self._spent
+        share, left = merging_share(np.array(x + y, np.int64), len(x), n, self._symbols, allowed)
+        if left < 0:
+            raise RatkernError(
+                f"Universal: exact values for strings of {len(x)} and {len(y)} symbols are past "
+                f"the budget of {self._budget:,} steps; raise budget, lower max_states, or "
+                "estimate them with samples=1000"
+            )
+        self._spent += allowed - left + _STEPS_PER_PAIR
+        return float(share)
 
 
 def _words(sequences: Sequences) -> list[tuple[int, ...]]:

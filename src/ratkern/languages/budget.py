@@ -19,7 +19,9 @@ class Budget:
     def __init__(self, limit: int, task: str) -> None:
         if isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1:
             raise RatkernError(f"the budget must be a positive whole number, not {limit!r:.40}")
-        self.limit, self._task, self._spent = int(limit), task, 0.0
+        self.limit: int = int(limit)
+        self._task: str = task
+        self._spent: float = 0.0
 
     def require(self, size: float, unit: str = "states") -> None:
         """Check the size of one thing."""

@@ -103,8 +103,9 @@ def threshold_dfa(
     machine stays far smaller than the full product.
     """
     unit = math.lcm(bias.denominator, *(weight.denominator for weight in weights))
-    order = sorted((i for i, w in enumerate(weights) if w), key=lambda i: -abs(weights[i]))
-    whole = [int(weights[i] * unit) for i in order]
+    scaled = [int(weight * unit) for weight in weights]
+    order = sorted((i for i, w in enumerate(scaled) if w), key=lambda i: -abs(scaled[i]))
+    whole = [scaled[i] for i in order]
     gains, losses = [0], [0]
     for weight in reversed(whole):
         gains.append(gains[-1] + max(weight, 0))

@@ -98,7 +98,7 @@ class LanguageSVM(RationalSVC):
         require_memory(_MATRICES_HELD * size, what, "use fewer, or the rule learner")
         note(f"Kernel: {kernel!r:.500}")
         gram, signs = self._gram(kernel, items.take(distinct)), 2.0 * classes[distinct] - 1
-        alphas = solve_dual(gram, signs, cost * np.bincount(example_of))
+        alphas = solve_dual(gram, signs, cost * np.bincount(example_of).astype(np.float64))
         if alphas is None:
             way_out = "give a finite C" if self.C is None else "try a smaller C"
             raise RatkernError(

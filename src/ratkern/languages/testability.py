@@ -47,9 +47,8 @@ def _pumped(start: Word, loop: Word, end: Word, k: int) -> Word:
 
 
 def _pattern(start: Word, loop: Word, end: Word) -> str:
-    return " ".join(
-        filter(None, [start and shown(start), f"({shown(loop)})^k", end and shown(end)])
-    )
+    parts = [shown(start) if start else "", f"({shown(loop)})^k", shown(end) if end else ""]
+    return " ".join(filter(None, parts))
 
 
 def is_piecewise_testable(language: Automaton, *, budget: int = DEFAULT_BUDGET) -> bool:
