@@ -1,7 +1,7 @@
 """One round of a search: kernels cross-validated on the same sample, sharing their matrices."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ratkern.learn.criteria import Merit, merit_of, metric_of
 from ratkern.learn.folds import stratified_folds
 from ratkern.learn.indefinite import RemedySolver
 from ratkern.learn.kernel_sums import spread
+from ratkern.learn.pacing import Estimate
 from ratkern.learn.solvers import MatrixSolver, Problem, Solver, solver_for
 from ratkern.learn.task import Task
 
@@ -72,19 +73,6 @@ def leaves(kernel: Kernel) -> list[Kernel]:
     return [leaf for part in _parts(kernel) for leaf in leaves(part)] or [kernel]
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Rough seconds on one core: to make the matrix or the features, and to train on them once."""
-
-    setup: float
-    training: float
-    by_matrix: bool = True
-
-    @property
-    def seconds(self) -> float:
-        return self.setup + self.training
-
-
 class Pool:
     """The training data, from which rounds draw their samples."""
 
@@ -109,7 +97,7 @@ class Pool:
         growth = size / len(self._few)
         pairs = count_pairs(size) / growth
         routes = [leaf._route(self._few, pairs) for leaf in leaves(kernel) if leaf not in known]
-        setup = growth * sum(route.seconds(pairs) for route in routes)
+        setup = growth * sum(route.seconds(pairs) for route in routes) + 5e-9 * size**2
         training = machines * (2e-3 + 1e-8 * (share * size) ** 2)
         options = [Estimate(setup if fits(16 * size**2) else np.inf, training)]
         if size > _MANY_ITEMS and (load := kernel._load(self._few)):
@@ -156,10 +144,10 @@ class Round:
         self.grams[kernel] = gram
         return gram
 
-    def estimate(self, kernel: Kernel) -> float:
+    def estimate(self, kernel: Kernel) -> Estimate:
         estimate = self.pool.estimate(kernel, self.size, self.grams)
         is_ready = self._latest is not None and self._latest[0] == kernel
-        return estimate.training if is_ready else estimate.seconds
+        return replace(estimate, setup=0) if is_ready else estimate
 
     def _solver(self, kernel: Kernel) -> Solver:
         if self._latest is None or self._latest[0] != kernel:

@@ -1,6 +1,5 @@
 """Kernels race: a small sample drops families, a larger one climbs, and the largest decides."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from ratkern.kernels.base import Kernel
 from ratkern.learn.candidates import Candidate, fixed, gaussian_of
 from ratkern.learn.criteria import Merit
 from ratkern.learn.kernel_sums import learned_sums
+from ratkern.learn.pacing import Estimate, Pace
 from ratkern.learn.rounds import Pool, Round, leaves
 
 _COSTS = [float(f"{digit}e{power}") for power in range(-12, 12) for digit in (1, 3)]
@@ -22,7 +22,8 @@ _SMALLEST_SAMPLE = 100
 _PROBED, _CLIMBED, _EXPLORED = 0.08, 0.42, 0.55
 _TRIALS_IN_CLIMB = 10
 _FINALISTS = 3
-_LARGEST_FOR_SUMS = 3000
+# A Gaussian has no weight table, so its model slows down with every support item.
+_MOST_FOR_GAUSSIAN = 5000
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ class Search:
     ) -> None:
         self._pool, self._as_trained, self._C = pool, as_trained, C
         self._budget, self._longest_fit, self._clock = budget, longest_fit, clock
-        self._spent: Counter[str] = Counter()
-        self._foreseen: Counter[str] = Counter()
+        self._pace = Pace()
         self._refusals: dict[Kernel, RatkernError] = {}
         self._standing: dict[Kernel, Result] = {}
         self._favourite: Kernel | None = None
@@ -75,8 +75,11 @@ class Search:
             raise next(iter(self._refusals.values()))
 
         entrants = self._contenders(2)
-        trial = _CLIMBED * self._budget / (_TRIALS_IN_CLIMB if is_open else len(entrants) + 2)
-        self._promote(entrants, self._size_for([entrants[0].candidate], trial))
+        field, seconds = [each.candidate for each in entrants], _CLIMBED * self._budget
+        size = self._size_for(field, seconds / 2)
+        if is_open:
+            size = min(size, self._size_for(field[:1], seconds / _TRIALS_IN_CLIMB))
+        self._promote(entrants, size)
         # With all the items in this round, there is no later one to save time for.
         stretch = 1 / _EXPLORED if self._round.size == len(self._pool.items) else 1
         self._climb_costs(stretch * _CLIMBED)
@@ -100,15 +103,10 @@ class Search:
 
     def _fit_seconds(self, candidate: Candidate) -> float:
         try:
-            return self._pool.estimate(self._as_trained(candidate.kernel)).seconds
+            estimate = self._pool.estimate(self._as_trained(candidate.kernel))
         except RatkernError:
             return np.inf
-
-    def _pace(self, candidate: Candidate) -> float:
-        """Real seconds for each estimated one, as this family or else the others have shown."""
-        if self._foreseen[candidate.family]:
-            return self._spent[candidate.family] / self._foreseen[candidate.family]
-        return self._spent.total() / self._foreseen.total() if self._foreseen else 1.0
+        return self._pace.corrected(candidate.family, estimate).seconds
 
     def _size_for(
         self, candidates: Sequence[Candidate], seconds: float, costs: bool = False
@@ -123,8 +121,8 @@ class Search:
                     estimate = self._pool.estimate(kernel, size, known)
                 except RatkernError:
                     continue
-                again = 2 * estimate.training if costs and not at else 0
-                total += self._pace(candidate) * (estimate.seconds + again)
+                estimate = self._pace.corrected(candidate.family, estimate)
+                total += estimate.seconds + (2 * estimate.training if costs and not at else 0)
                 known += leaves(kernel)
             return total
 
@@ -159,10 +157,12 @@ class Search:
         kernel, began = self._as_trained(candidate.kernel), self._clock()
         try:
             foreseen = self._round.estimate(kernel)
-            if began + self._pace(candidate) * foreseen > until * self._budget:
+            seconds = self._pace.corrected(candidate.family, foreseen).seconds
+            if began + seconds > until * self._budget:
                 return False
             unit = float(self._round.targets.std() or 1) if self._pool.task.labels is None else 1
             unit /= self._round.spread(kernel)
+            ready = self._clock()
             wanted = unit * (_FIRST_C if like is None else like.C / like.unit)
             C = self._C or C or min(_COSTS, key=lambda cost: abs(np.log(cost / wanted)))
             result = Result(candidate, C, unit, self._round.merit(kernel, C), self._round.size)
@@ -170,8 +170,9 @@ class Search:
             note(f"Passing over {candidate.kernel!r:.200}: {error}")
             self._refusals[candidate.kernel] = error
             return False
-        self._spent.update({candidate.family: self._clock() - began})
-        self._foreseen.update({candidate.family: foreseen})
+        self._pace.record(
+            candidate.family, foreseen, Estimate(ready - began, self._clock() - ready)
+        )
         earlier = self._standing.get(candidate.kernel)
         if earlier is not None and earlier.merit.rank <= result.merit.rank:
             return False
@@ -241,14 +242,12 @@ class Search:
                 return
 
     def _combinations(self, is_open: bool) -> Iterator[Candidate]:
-        if self._round.size > _LARGEST_FOR_SUMS:
-            return
         trained = [self._as_trained(each.candidate.kernel) for each in self._contenders(2)]
         # A sum is no term, and the matrices of the others are at hand unless memory is short.
         terms = [kernel for kernel in trained if kernel in self._round.grams][:4]
         grams = [self._round.gram(kernel) for kernel in terms]
         found = [fixed(each, "Sum") for each in learned_sums(terms, grams, self._round.targets)]
-        if is_open and terms and terms[0]._definite:
+        if is_open and terms and terms[0]._definite and len(self._pool.items) <= _MOST_FOR_GAUSSIAN:
             found.append(gaussian_of(terms[0], grams[0]))
         for candidate in found:
             is_new = candidate.kernel not in self._standing

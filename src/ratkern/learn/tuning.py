@@ -19,10 +19,10 @@ from ratkern.learn.criteria import metric_of
 from ratkern.learn.defaults import kind_of_symbols
 from ratkern.learn.groups import GroupsLike, groups_of, homologues, warn_of_lone_classes
 from ratkern.learn.leaderboard import Trial, Tuning
+from ratkern.learn.pacing import stopwatch
 from ratkern.learn.regressor import RationalSVR
 from ratkern.learn.rounds import Pool
 from ratkern.learn.search import Search
-from ratkern.learn.stopwatch import stopwatch
 
 DEFAULT_BUDGET = 30
 _BUDGETS_IN_A_FIT = 4
