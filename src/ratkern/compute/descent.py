@@ -6,6 +6,8 @@ LIBLINEAR drops the last constraint and penalises the intercept instead, which c
 Here it is kept, by the method of multipliers: the multiplier is the intercept.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ratkern._base.arrays import Array, Floats, Ints
@@ -13,6 +15,20 @@ from ratkern._base.jit import compiled, inlined
 
 # Entries of `state`, which carries a descent from one call to the next.
 MULTIPLIER, TOTAL, ACTIVE, VIOLATION, RANDOM = range(5)
+
+
+class Rows(NamedTuple):
+    """K(i, j) is the dot product of rows i and j, plus `own[i]` if i = j.
+
+    Columns from `first_negative` on are subtracted. `norms` is the diagonal of K.
+    """
+
+    values: Floats
+    columns: Array
+    bounds: Ints
+    norms: Floats
+    own: Floats
+    first_negative: int
 
 
 @inlined
@@ -38,14 +54,18 @@ def _dot(values: Floats, columns: Array, begin: int, end: int, weights: Floats) 
 
 @compiled
 def descend(
-    values: Floats, columns: Array, bounds: Ints, norms: Floats,
-    targets: Floats, lower: Floats, upper: Floats, epsilon: float, penalty: float, tolerance: float,
-    visits: int, coefficients: Floats, weights: Floats, order: Ints, state: Floats,
+    rows: Rows, targets: Floats, lower: Floats, upper: Floats, epsilon: float,
+    penalty: float, tolerance: float, visits: int,
+    coefficients: Floats, weights: Floats, order: Ints, state: Floats,
 ) -> bool:  # fmt: skip
-    """Visit about `visits` items, updating the last four arguments. Return whether it converged."""
+    """Visit about `visits` of the items in `order`, updating the last four arguments.
+
+    Return whether it converged.
+    """
+    values, columns, bounds, norms, own, first_negative = rows
     multiplier, total, active = state[MULTIPLIER], state[TOTAL], int(state[ACTIVE])
-    violation, seed = state[VIOLATION], int(state[RANDOM])
-    while visits > 0:
+    violation, seed, converged = state[VIOLATION], int(state[RANDOM]), False
+    while visits > 0 and not converged:
         seed = _shuffle(order, active, seed)
         saw_all, slack = active == len(order), violation
         violation, place, visits = 0.0, 0, visits - active - 1
@@ -53,7 +73,7 @@ def descend(
             i = order[place]
             old = coefficients[i]
             slope = _dot(values, columns, bounds[i], bounds[i + 1], weights) - targets[i]
-            slope += multiplier + penalty * total
+            slope += own[i] * old + multiplier + penalty * total
             # How much the objective falls per unit of moving up, and of moving down.
             up = -(slope + (epsilon if old >= 0 else -epsilon)) if old < upper[i] else -np.inf
             down = slope - (epsilon if old <= 0 else -epsilon) if old > lower[i] else -np.inf
@@ -74,13 +94,12 @@ def descend(
             step = coefficients[i] - old
             total += step
             for entry in range(np.uintp(bounds[i]), np.uintp(bounds[i + 1])):
-                weights[columns[entry]] += step * values[entry]
+                column = columns[entry]
+                weights[column] += (step if column < first_negative else -step) * values[entry]
         multiplier += penalty * total
         violation = max(violation, abs(penalty * total))
         if violation < tolerance:
-            if saw_all:
-                return True
-            active = len(order)
+            converged, active = saw_all, len(order)
     state[MULTIPLIER], state[TOTAL], state[ACTIVE] = multiplier, total, active
     state[VIOLATION], state[RANDOM] = violation, seed
-    return False
+    return converged

@@ -72,7 +72,9 @@ _WRITERS: dict[str, Callable[[BinaryIO, NamedMatrix], None]] = {
 
 def require_matrix_path(path: Path) -> None:
     if path.suffix.lower() not in _WRITERS:
-        raise RatkernError(f"{path}: the name of a matrix must end in one of {', '.join(_WRITERS)}")
+        raise RatkernError(
+            f"{path}: the name of a matrix must end in {', '.join(_WRITERS)} or .zarr"
+        )
 
 
 def write_matrix(path: Path, matrix: NamedMatrix) -> None:

@@ -42,6 +42,8 @@ def dump(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
     items, arrays = dump_items(model.items_ if is_transformer else model.support_items_)
     body = {"parameters": parameters, "kernel": _spec(model.kernel_), "items": items}
     if not is_transformer:
+        if model.approximation_:
+            body["approximation"] = model.approximation_
         arrays |= {
             "support": model.support_,
             "coefficients": model.dual_coef_,
@@ -78,6 +80,7 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Any:
         model._calibration = None
         if "calibration" in arrays:
             model._calibration = checked_array(arrays["calibration"], "f", (2,), "calibration")
+    model.approximation_ = str(body["approximation"]) if "approximation" in body else None
     model.support_items_ = items
     model.support_ = checked_array(arrays["support"], "i", (len(items),), "support")
     model.dual_coef_ = checked_array(

@@ -2,44 +2,67 @@
 
 import os
 import secrets
+import shutil
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from ratkern._base.errors import RatkernError
+from ratkern._base.interrupts import handling_interrupts
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Yield a stream whose bytes take the place of `path` only if the block ends well."""
-    target = Path(path)
+def explaining_writes(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        if target.exists() and not target.is_file():
-            # A pipe or a device must be written to, never replaced.
-            with target.open("wb") as stream:
-                yield stream
-            return
-        target = target.resolve()
-        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
-        try:
-            with draft.open("xb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         raise RatkernError(f"{path}: cannot write: {error.strerror or error}") from error
 
 
-def require_writable(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> None:
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Yield a stream whose bytes take the place of `path` only if the block ends well."""
+    target = Path(path)
+    with explaining_writes(path):
+        if target.exists() and not target.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+        # Where Ctrl-C would end the process at once, let it remove the draft first.
+        with handling_interrupts(signal.default_int_handler, instead_of=signal.SIG_DFL):
+            try:
+                with draft.open("xb") as stream:
+                    yield stream
+                    stream.flush()
+                    os.fsync(stream.fileno())
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear away what killed runs of `replacing` left in a folder of our own."""
+    for draft in folder.rglob(".*.part"):
+        draft.unlink(missing_ok=True)
+
+
+def free_space(folder: Path) -> int:
+    return shutil.disk_usage(folder).free
+
+
+def require_writable(
+    path: str | os.PathLike[str], inputs: Iterable[object] = (), *, is_folder: bool = False
+) -> None:
     """Refuse a hopeless destination before the long work that would fill it."""
     target = Path(path)
-    if target.is_dir():
+    if target.is_dir() and not is_folder:
         raise RatkernError(f"{path}: cannot write: it is a folder")
     if not target.parent.is_dir():
         raise RatkernError(f"{path}: cannot write: there is no folder {target.parent}")

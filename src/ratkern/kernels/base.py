@@ -15,12 +15,14 @@ from ratkern._base.progress import note
 from ratkern.automata.composition import compose
 from ratkern.automata.machine import Transducer
 from ratkern.automata.structure import invert
+from ratkern.compute.cluster import current_cluster
 from ratkern.compute.counts import Sparse
 from ratkern.compute.wide import Wide
 from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items, ItemsLike
-from ratkern.kernels.planner import Route, cheapest, count_pairs, run
+from ratkern.kernels.planner import Route, cheapest, count_pairs, require_room_for_matrix, run
+from ratkern.kernels.tiling import Tiling
 
 Scorer = Callable[[Items], Floats]
 
@@ -191,12 +193,15 @@ class Kernel:
         if columns is not None and self._symmetric and len(columns) < min(len(rows), 32):
             # The columns go in the vector lanes, so they should be the many.
             return np.ascontiguousarray(self._gram(columns, rows, n_jobs, announce).T)
+        require_room_for_matrix(len(rows), len(rows if columns is None else columns))
         items = rows if columns is None else rows + columns
         route = self._route(
             items, count_pairs(len(rows), None if columns is None else len(columns))
         )
         if announce:
             note(f"Route: {route.name}")
+        if current_cluster() and len(rows) and (columns is None or len(columns)):
+            return Tiling.of(self, rows, None if columns is rows else columns, n_jobs).matrix()
         return run(route, items, None if columns is None else len(rows), n_jobs)
 
     def _diagonal(self, items: Items) -> Wide:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ratkern._base.arrays import Floats, Ints
-from ratkern.compute.tiles import Plan, fill, require_matrix_memory
+from ratkern._base.memory import require_memory
+from ratkern.compute.tiles import Plan, fill
 from ratkern.compute.vectors import INTEGER_LANES
 from ratkern.kernels.items import Items
 
@@ -39,10 +40,19 @@ def count_pairs(rows: int, columns: int | None = None) -> float:
     return rows * (rows + 1) / 2 if columns is None else rows * columns
 
 
+def require_room_for_matrix(rows: int, columns: int) -> None:
+    require_memory(
+        8 * rows * columns,
+        f"a kernel matrix of {rows:,} x {columns:,}",
+        "write it tile by tile (--output FILE.zarr, or ratkern.stored_gram), raise --max-memory, "
+        "or use fewer items",
+    )
+
+
 def run(route: Route, items: Items, rows: int | None = None, n_jobs: int | None = None) -> Floats:
     """The matrix of the first `rows` items against the rest, or the symmetric one of them all."""
     shape = (len(items), len(items)) if rows is None else (rows, len(items) - rows)
-    require_matrix_memory(*shape)
+    require_room_for_matrix(*shape)
     if 0 in shape:
         return np.zeros(shape)
     row_order: Ints = np.arange(shape[0])

@@ -21,6 +21,7 @@ from ratkern.learn.folds import stratified_folds
 from ratkern.learn.machine import KernelMachine, column_for
 from ratkern.learn.multilabel import several_labels
 from ratkern.learn.solvers import Problem
+from ratkern.learn.stored_solver import Stored
 from ratkern.learn.task import Task
 
 LabelsLike = ArrayLike | Sequence[Collection[Any]]
@@ -78,12 +79,21 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         self.indefinite = indefinite
         self.n_jobs = n_jobs
 
-    def fit(self, X: ItemsLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ItemsLike,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        gram: Stored | None = None,
+    ) -> Self:
         """Train on items X with labels y. `sample_weight` is a factor on each item's C.
 
         For multi-label training, y is a 0/1 indicator matrix or has a set of labels for each item.
+        `gram` is the matrix of X from `stored_gram`, to be used instead of computing kernel values.
         """
-        self._fit(X, y, sample_weight)
+        with self._training_from(gram):
+            self._fit(X, y, sample_weight)
         return self
 
     def _task(self, items: Items, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Task:

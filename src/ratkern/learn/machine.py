@@ -1,6 +1,8 @@
 """What the estimators share: choosing the kernel, training, and scoring from the support items."""
 
 import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,10 @@ from ratkern.kernels.parameters import choice, flag, number
 from ratkern.learn.defaults import default_kernel, kind_of_symbols
 from ratkern.learn.indefinite import REMEDIES, RemedySolver, require_symmetry, warn_if_indefinite
 from ratkern.learn.scoring import Expansion, warn_of_featureless
-from ratkern.learn.solvers import MatrixSolver, Solution, Solver, solver_for
+from ratkern.learn.solvers import MatrixSolver, Solution, Solver, matrix_solver, solver_for
+from ratkern.learn.stored_solver import Stored, stored_solver
+
+GramSource = Callable[[Kernel, Items], Stored]
 
 
 class KernelEstimator(BaseEstimator):  # type: ignore[misc]
@@ -53,7 +58,9 @@ class KernelMachine(KernelEstimator):
     support_items_: list[Item]
     dual_coef_: Floats
     intercept_: Floats
+    approximation_: str | None = None
     _expansion: Expansion | None = None
+    _gram_source: GramSource | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         # The weight table can be large, and is quickly made again.
@@ -68,10 +75,28 @@ class KernelMachine(KernelEstimator):
             costs *= weights
         return costs
 
+    @contextmanager
+    def _training_from(self, source: GramSource | Stored | None) -> Iterator[None]:
+        """Fit from a stored matrix, or one that a function stores once the kernel is known."""
+        if source is not None:
+            self._gram_source = source if callable(source) else lambda kernel, items: source
+        try:
+            yield
+        finally:
+            self.__dict__.pop("_gram_source", None)
+
     def _solver(self, kernel: Kernel, items: Items, machines: int) -> Solver:
         note(f"Kernel: {kernel!r:.500}")
         remedy = choice(self, "indefinite", *REMEDIES)
-        solver = solver_for(kernel, items, machines, self.n_jobs)
+        needs_matrix = remedy != "warn" and not kernel._definite
+        if self._gram_source:
+            stored = self._gram_source(kernel, items)
+            solver = stored_solver(stored, kernel, items, self.n_jobs, needs_matrix)
+        elif needs_matrix:
+            solver = matrix_solver(kernel, items, self.n_jobs)
+        else:
+            solver = solver_for(kernel, items, machines, self.n_jobs)
+        self.approximation_ = solver.approximation
         if isinstance(solver, MatrixSolver) and not (kernel._symmetric and kernel._definite):
             if not kernel._symmetric:
                 require_symmetry(solver.gram, items)
@@ -100,11 +125,16 @@ class KernelMachine(KernelEstimator):
         self.reading_: dict[str, Any] = dict(getattr(X, "settings", {}))
         self._expansion = None
 
-    def _scores(self, X: ItemsLike) -> Floats:
-        check_is_fitted(self)
+    def _expanded(self) -> Expansion:
+        check_is_fitted(self, "dual_coef_")
         if self._expansion is None:
+            if self.approximation_:
+                note(f"The model is approximate: {self.approximation_}")
             self._expansion = Expansion(self.kernel_, Items(self.support_items_), self.dual_coef_.T)
-        return self._expansion(Items.of(X), self.n_jobs) + self.intercept_
+        return self._expansion
+
+    def _scores(self, X: ItemsLike) -> Floats:
+        return self._expanded()(Items.of(X), self.n_jobs) + self.intercept_
 
 
 def column_for(items: Items, values: ArrayLike | None, name: str) -> Array:

@@ -13,6 +13,7 @@ from ratkern.kernels.parameters import number
 from ratkern.learn.folds import stratified_folds
 from ratkern.learn.machine import KernelMachine, numbers_for
 from ratkern.learn.solvers import Problem
+from ratkern.learn.stored_solver import Stored
 from ratkern.learn.task import Task
 
 _QUINTILES = 0.2, 0.4, 0.6, 0.8
@@ -46,9 +47,17 @@ class RationalSVR(RegressorMixin, KernelMachine):  # type: ignore[misc]
         self.indefinite = indefinite
         self.n_jobs = n_jobs
 
-    def fit(self, X: ItemsLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on items X with numbers y. `sample_weight` is a factor on each item's C."""
-        self._fit(X, y, sample_weight)
+    def fit(
+        self,
+        X: ItemsLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        gram: Stored | None = None,
+    ) -> Self:
+        """Train on items X with numbers y. `sample_weight` and `gram` are as for `RationalSVC`."""
+        with self._training_from(gram):
+            self._fit(X, y, sample_weight)
         return self
 
     def _task(self, items: Items, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Task:

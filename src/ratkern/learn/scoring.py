@@ -1,14 +1,25 @@
 """Scores new items from a model's support items."""
 
+from functools import cached_property, partial
+from typing import Any
+
 import numpy as np
 
 from ratkern._base.arrays import Bools, Floats
-from ratkern._base.errors import warn
+from ratkern._base.errors import RatkernError, warn
+from ratkern._base.memory import room
+from ratkern.compute.cluster import current_cluster, spread
 from ratkern.compute.tiles import in_threads
-from ratkern.kernels.base import Kernel
+from ratkern.kernels.base import Kernel, Scorer
+from ratkern.kernels.feature_stream import FeatureStream
 from ratkern.kernels.items import Items
+from ratkern.kernels.terms import feature_terms, in_blocks, load_of, sizes_of
+from ratkern.kernels.tiling import sample_of
 
 _ITEMS_PER_BLOCK = 2048
+_SYMBOLS_PER_BLOCK = 500_000
+_LARGEST_MATRIX = 250e6
+_SECONDS_WORTH_SAVING = 1.0
 
 
 def warn_of_featureless(items: Items, featureless: Bools) -> None:
@@ -26,34 +37,88 @@ class Expansion:
 
     def __init__(self, kernel: Kernel, support: Items, coefficients: Floats) -> None:
         self._kernel, self._support, self._coefficients = kernel, support, coefficients
-        self._table = kernel._collapsed(support, coefficients) if support else None
+        self._compared = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A table is larger than what it is made from.
+        return Expansion, (self._kernel, Items(self._support.raw), self._coefficients)
+
+    @cached_property
+    def _table(self) -> Scorer | None:
+        return self._kernel._collapsed(self._support, self._coefficients) if self._support else None
+
+    @cached_property
+    def _streamed_table(self) -> Scorer | None:
+        """For support items whose features are too many to hold all at once."""
+        terms = feature_terms(self._kernel, sample_of(self._support))
+        stream = FeatureStream(terms, self._support)
+        try:
+            for _ in stream.survey():
+                pass
+            return partial(stream.scores, table=stream.weights(self._coefficients))
+        except RatkernError:
+            # The table does not fit. Comparing item by item needs none.
+            return None
+
+    def _scorer(self, items: Items) -> Scorer | None:
+        if self._table or not self._support or items.has_automata > self._support.has_automata:
+            return self._table
+        # A table is made once comparing item by item would have cost more in all.
+        self._compared += len(items)
+        sample = sample_of(self._support)
+        pairs = self._compared * len(self._support)
+        seconds = pairs * self._kernel._route(sample, len(sample) ** 2).pair_seconds
+        if seconds < _SECONDS_WORTH_SAVING:
+            return None
+        load = load_of(feature_terms(self._kernel, sample), sample)
+        counted = (2 * len(self._support) + self._compared) / len(sample)
+        return self._streamed_table if load and counted * load.seconds < seconds else None
+
+    def _score(
+        self, table: Scorer | None, n_jobs: int | None, block: Items
+    ) -> tuple[Floats, Bools]:
+        if table:
+            scores = table(block)
+        else:
+            scores = self._kernel._gram(block, self._support, n_jobs) @ self._coefficients
+        # Only an item that scores nothing at all can be without features.
+        featureless = np.asarray(~scores.any(axis=1))
+        suspects = block.take(np.flatnonzero(featureless))
+        featureless[featureless] = self._kernel._diagonal(suspects).mantissa == 0
+        return scores, featureless
+
+    def _blocks(self, items: Items, most: float) -> list[Items]:
+        """Blocks of at most about `most` items, and of fewer where they are long."""
+        sizes = np.maximum(sizes_of(items), _SYMBOLS_PER_BLOCK // max(1, int(most)))
+        blocks = in_blocks(np.arange(len(items)), sizes, _SYMBOLS_PER_BLOCK)
+        return [items] if len(blocks) == 1 else [items.take(block) for block in blocks]
+
+    def _scored_on_worker(self, block: Items) -> tuple[Floats, Bools]:
+        return self.scored(block, 1)
+
+    def scored(self, items: Items, n_jobs: int | None) -> tuple[Floats, Bools]:
+        """The scores, and which items have no features."""
+        if not items:
+            return np.zeros((0, self._coefficients.shape[1])), np.zeros(0, bool)
+        if cluster := current_cluster():
+            blocks = self._blocks(items, min(_ITEMS_PER_BLOCK, len(items) / cluster.threads + 1))
+            results = spread(Expansion._scored_on_worker, self, blocks, None, "Scoring")
+        else:
+            table, most = self._scorer(items), float(_ITEMS_PER_BLOCK)
+            if not table:
+                size = min(_LARGEST_MATRIX, room() / 4)
+                most = min(most, size / (8 * len(self._support) + 1))
+            # Without a table, the threads go to the tiles of each block instead.
+            threads = n_jobs if table else 1
+            score = partial(self._score, table, n_jobs)
+            blocks = self._blocks(items, most)
+            if len(blocks) == 1:
+                return score(items)
+            results = in_threads(score, blocks, threads, "Scoring")
+        scores, featureless = map(np.concatenate, zip(*results, strict=True))
+        return scores, featureless
 
     def __call__(self, items: Items, n_jobs: int | None) -> Floats:
-        if not items:
-            return np.zeros((0, self._coefficients.shape[1]))
-        blocks = np.split(
-            np.arange(len(items)), range(_ITEMS_PER_BLOCK, len(items), _ITEMS_PER_BLOCK)
-        )
-
-        def score(block: Items) -> tuple[Floats, Bools]:
-            if self._table:
-                scores = self._table(block)
-            else:
-                scores = self._kernel._gram(block, self._support, n_jobs) @ self._coefficients
-            # Only an item that scores nothing at all can be without features.
-            featureless = np.asarray(~scores.any(axis=1))
-            suspects = block.take(np.flatnonzero(featureless))
-            featureless[featureless] = self._kernel._diagonal(suspects).mantissa == 0
-            return scores, featureless
-
-        # Without a table, the threads go to the tiles of each block instead.
-        threads = n_jobs if self._table else 1
-        if len(blocks) == 1:
-            results = [score(items)]
-        else:
-            results = list(
-                in_threads(lambda block: score(items.take(block)), blocks, threads, "Scoring")
-            )
-        scores, featureless = map(np.concatenate, zip(*results, strict=True))
+        scores, featureless = self.scored(items, n_jobs)
         warn_of_featureless(items, featureless)
-        return np.asarray(scores)
+        return scores

@@ -1,190 +1,128 @@
-"""Two ways to the same support vector machine: LIBSVM on the matrix, or descent on features."""
+"""LIBSVM on the matrix, and the choice among the solvers. All exact ones solve one problem."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
-from ratkern._base.arrays import Bools, Floats, Ints
-from ratkern._base.errors import warn
-from ratkern._base.memory import fits
-from ratkern.compute.counts import Sparse
-from ratkern.compute.descent import ACTIVE, RANDOM, VIOLATION, descend
-from ratkern.compute.products import squared_norms
+from ratkern._base.arrays import Floats, Ints
+from ratkern._base.memory import fits, require_memory
+from ratkern.compute.cluster import current_cluster, spread
 from ratkern.compute.tiles import in_threads
 from ratkern.kernels.base import Kernel
+from ratkern.kernels.feature_stream import FeatureStream
 from ratkern.kernels.items import Items
 from ratkern.kernels.planner import count_pairs
+from ratkern.kernels.terms import feature_terms, load_of, sizes_of
+from ratkern.kernels.tiling import sample_of
+from ratkern.learn.dual import TOLERANCE, Column, constant_column, solution_of, typical
+from ratkern.learn.dual import Problem as Problem
+from ratkern.learn.dual import Solution as Solution
+from ratkern.learn.dual import Solver as Solver
+from ratkern.learn.feature_solvers import FeatureSolver, solver_on
+from ratkern.learn.nystrom import NystromSolver
+from ratkern.learn.product_solver import ProductSolver
+from ratkern.learn.table_solver import table_seconds, table_solver
 
-_TOLERANCE = 1e-3
-_MOST_PASSES = 3000
 # Below this, LIBSVM is quick anyway, and it copes better with nearly parallel items.
 _FEW_ITEMS = 1500
-
-
-@dataclass(frozen=True)
-class Problem:
-    """One machine for each column of `targets`: signs, or numbers when there is an `epsilon`.
-
-    `costs` is each item's C. An item of cost 0 takes no part, which is how a fold is left out.
-    """
-
-    targets: Floats
-    costs: Floats
-    epsilon: float | None = None
-
-    def on(self, members: Ints) -> "Problem":
-        costs = np.zeros(len(self.costs))
-        costs[members] = self.costs[members]
-        return Problem(self.targets, costs, self.epsilon)
-
-
-@dataclass(frozen=True)
-class Solution:
-    """Output j scores x as the sum of `coefficients[i, j] * K(item i, x)`, plus `intercepts[j]`."""
-
-    coefficients: Floats
-    intercepts: Floats
-
-
-# The coefficients of one output, its intercept, and whether it converged.
-Column = tuple[Floats, float, bool]
-
-
-class Solver:
-    """Holds what was computed from the items, so that folds and values of C can share it."""
-
-    name: str
-    diagonal: Floats
-    n_jobs: int | None
-
-    def _trainer(self, members: Ints, problem: Problem) -> Callable[[Floats], Column]:
-        raise NotImplementedError
-
-    def scores(self, members: Ints, solution: Solution) -> Floats:
-        raise NotImplementedError
-
-    @property
-    def featureless(self) -> Bools:
-        return np.asarray(self.diagonal == 0)
-
-    def solve(self, problem: Problem) -> Solution:
-        members = np.flatnonzero(problem.costs > 0)
-        train = self._trainer(members, problem)
-
-        def solve_column(targets: Floats) -> Column:
-            if problem.epsilon is None and np.ptp(targets) == 0:
-                return np.zeros(len(targets)), float(targets[0]), True
-            return train(targets)
-
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            targets = list(np.ascontiguousarray(problem.targets[members].T))
-            columns = list(in_threads(solve_column, targets, self.n_jobs, "Training"))
-        found, intercepts, converged = zip(*columns, strict=True)
-        if not all(converged):
-            warn("the solver stopped before it converged; try a smaller C, or a normalised kernel")
-        coefficients = np.zeros(problem.targets.shape)
-        coefficients[members] = np.transpose(found)
-        return Solution(coefficients, np.array(intercepts))
-
-    def out_of_fold(self, problem: Problem, folds: list[tuple[Ints, Ints]]) -> Floats:
-        """Each item's scores from the machine that was trained without its fold."""
-        scores = np.zeros(problem.targets.shape)
-        for train, test in folds:
-            scores[test] = self.scores(test, self.solve(problem.on(train)))
-        return scores
-
-
-def _typical(diagonal: Floats) -> float:
-    return float(np.abs(diagonal / len(diagonal)).sum()) or 1.0
+_STREAMED_PASSES = 20
+_LARGEST_MATRIX_TO_SEND = 250e6
 
 
 class MatrixSolver(Solver):
     def __init__(self, gram: Floats, n_jobs: int | None = None, name: str = "LIBSVM") -> None:
         self.gram, self.diagonal, self.n_jobs, self.name = gram, gram.diagonal(), n_jobs, name
 
-    def _trainer(self, members: Ints, problem: Problem) -> Callable[[Floats], Column]:
-        gram = self.gram if len(members) == len(self.gram) else self.gram[np.ix_(members, members)]
+    def _columns(self, problem: Problem, n_jobs: int | None = 1) -> list[Column]:
+        members = np.flatnonzero(problem.costs > 0)
         # LIBSVM caches values in single precision. K / s with C * s is the same problem.
-        scale = _typical(self.diagonal[members])
+        scale = typical(self.diagonal[members])
         scale = 1.0 if 1e-3 < scale < 1e3 else scale
-        gram = gram if scale == 1 else gram / scale
-        options = {"kernel": "precomputed", "tol": _TOLERANCE, "max_iter": 10**6 + 200 * len(gram)}
+        gram = self.gram
+        if len(members) < len(gram) or scale != 1:
+            if not fits(8 * len(members) ** 2):
+                # LIBSVM would need a copy.
+                in_place = ProductSolver(gram.dot, self.diagonal, self.name)
+                return in_place.columns(problem.outputs())
+            gram = gram[np.ix_(members, members)]
+            gram /= scale
+        options = {"kernel": "precomputed", "tol": TOLERANCE, "max_iter": 10**6 + 200 * len(gram)}
 
-        def train(targets: Floats) -> Column:
-            epsilon = problem.epsilon
+        def train(output: Problem) -> Column:
+            if constant := constant_column(output):
+                return constant
+            epsilon, costs = problem.epsilon, problem.costs[members] * scale
             machine = SVC(**options) if epsilon is None else SVR(epsilon=epsilon, **options)
             with config_context(assume_finite=True):
-                machine.fit(gram, targets, sample_weight=problem.costs[members] * scale)
-            coefficients = np.zeros(len(members))
-            coefficients[machine.support_] = machine.dual_coef_[0] / scale
+                machine.fit(gram, output.targets[members, 0], sample_weight=costs)
+            coefficients = np.zeros(len(self.gram))
+            coefficients[members[machine.support_]] = machine.dual_coef_[0] / scale
             return coefficients, machine.intercept_[0], machine.fit_status_ == 0
 
-        return train
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return list(in_threads(train, problem.outputs(), n_jobs, "Training"))
+
+    def solve(self, problem: Problem) -> Solution:
+        return solution_of(self._columns(problem, self.n_jobs))
+
+    def _solve_all(self, problems: list[Problem]) -> list[Solution]:
+        is_plain = type(self) is MatrixSolver and self.gram.nbytes < _LARGEST_MATRIX_TO_SEND
+        if current_cluster() and is_plain:
+            return [*map(solution_of, spread(MatrixSolver._columns, self, problems, 1, "Training"))]
+        return [self.solve(problem) for problem in problems]
 
     def scores(self, members: Ints, solution: Solution) -> Floats:
-        return self.gram[members] @ solution.coefficients + solution.intercepts
+        return (self.gram @ solution.coefficients)[members] + solution.intercepts
 
 
-class FeatureSolver(Solver):
-    name = "coordinate descent on features"
-
-    def __init__(self, vectors: Sparse, n_jobs: int | None = None) -> None:
-        self.vectors, self.n_jobs = vectors, n_jobs
-        self.diagonal = squared_norms(vectors, np.ones(vectors.shape[1]))
-
-    def _trainer(self, members: Ints, problem: Problem) -> Callable[[Floats], Column]:
-        rows = self.vectors if len(members) == len(self.diagonal) else self.vectors[members]
-        norms, costs = self.diagonal[members], problem.costs[members]
-        data = rows.data, rows.indices.astype(np.uint32), rows.indptr.astype(np.int64), norms
-        settings = float(problem.epsilon or 0), 0.1 * _typical(norms), _TOLERANCE / 2
-
-        def train(targets: Floats) -> Column:
-            is_regression = problem.epsilon is not None
-            lower = np.where(is_regression | (targets < 0), -costs, 0.0)
-            upper = np.where(is_regression | (targets > 0), costs, 0.0)
-            coefficients, weights = np.zeros(len(members)), np.zeros(rows.shape[1])
-            order, state = np.arange(len(members)), np.zeros(5)
-            state[ACTIVE], state[VIOLATION], state[RANDOM] = len(members), np.inf, 1
-            arguments: list[Any] = [*data, targets, lower, upper, *settings, 10 * len(members)]
-            arguments += [coefficients, weights, order, state]
-            # Short calls let Ctrl-C through.
-            converged = any(descend(*arguments) for _ in range(_MOST_PASSES // 10))
-            residuals = targets - rows @ weights
-            return (
-                coefficients,
-                _intercept(residuals, coefficients, lower, upper, settings[0]),
-                converged,
-            )
-
-        return train
-
-    def scores(self, members: Ints, solution: Solution) -> Floats:
-        weights = self.vectors.T @ solution.coefficients
-        return np.asarray(self.vectors[members] @ weights + solution.intercepts)
+def matrix_size(items: int) -> float:
+    """The matrix, and LIBSVM's cache."""
+    return 8.0 * items**2 + min(4.0 * items**2, 200e6)
 
 
-def _intercept(
-    residuals: Floats, coefficients: Floats, lower: Floats, upper: Floats, epsilon: float
-) -> float:
-    """The middle of the range that the optimality conditions allow, as LIBSVM takes it."""
-    at_least = (residuals - np.where(coefficients >= 0, epsilon, -epsilon))[coefficients < upper]
-    at_most = (residuals + np.where(coefficients <= 0, epsilon, -epsilon))[coefficients > lower]
-    return float(at_least.max() + at_most.min()) / 2
+def matrix_solver(kernel: Kernel, items: Items, n_jobs: int | None) -> MatrixSolver:
+    what = f"training on the matrix of {len(items):,} items"
+    require_memory(matrix_size(len(items)), what, "raise --max-memory, or use fewer items")
+    route = kernel._route(items, count_pairs(len(items)))
+    return MatrixSolver(kernel._gram(items, None, n_jobs), n_jobs, f"{route.name}, then LIBSVM")
+
+
+def _matrix_seconds(kernel: Kernel, sample: Items, count: int, machines: int) -> float:
+    if not fits(matrix_size(count)):
+        return np.inf
+    pairs, growth = count_pairs(count), count / len(sample)
+    route = kernel._route(sample, pairs / growth)
+    return growth * route.seconds(pairs / growth) + machines * pairs * 2e-8
 
 
 def solver_for(kernel: Kernel, items: Items, machines: int, n_jobs: int | None) -> Solver:
-    """The quicker solver for training this many machines on these items."""
-    pairs = count_pairs(len(items))
-    route, load = kernel._route(items, pairs), kernel._load(items)
-    if load and load.fits and len(items) > _FEW_ITEMS:
-        by_features = load.seconds + machines * load.entries * 6e-8
-        by_matrix = route.seconds(pairs) + machines * pairs * 2e-8
-        if by_features < by_matrix or not fits(16 * len(items) ** 2):
-            return FeatureSolver(kernel._features(items).vectors()[0], n_jobs)
-    return MatrixSolver(kernel._gram(items, None, n_jobs), n_jobs, f"{route.name}, then LIBSVM")
+    """The quickest exact solver that fits, for training this many machines on these items.
+
+    If there is none, an approximate one, which says so.
+    """
+    is_few = len(items) <= _FEW_ITEMS and fits(matrix_size(len(items)))
+    if is_few or not kernel._symmetric:
+        return matrix_solver(kernel, items, n_jobs)
+    sample = sample_of(items)
+    by_table = table_seconds(kernel, items, machines, n_jobs)
+    by_features, terms = np.inf, feature_terms(kernel, sample)
+    if load := load_of(terms, sample) if terms else kernel._load(sample):
+        growth = sizes_of(items).sum() / sizes_of(sample).sum()
+        by_features = growth * (load.seconds + machines * load.entries * 6e-8)
+        if not fits(growth * load.size / (2 if terms else 1)):
+            by_features += growth * machines * _STREAMED_PASSES * load.seconds if terms else np.inf
+    by_matrix = _matrix_seconds(kernel, sample, len(items), machines)
+
+    least = min(by_matrix, by_table, by_features)
+    if least == np.inf:
+        return NystromSolver(kernel, items, n_jobs)
+    if least == by_matrix:
+        return matrix_solver(kernel, items, n_jobs)
+    if least == by_table:
+        return table_solver(kernel, items, n_jobs)
+    if terms:
+        return solver_on(FeatureStream(terms, items), n_jobs)
+    return FeatureSolver(kernel._features(items).vectors()[0], n_jobs)

@@ -22,24 +22,42 @@ def gram(
     data: Data,
     reading: dict[str, Any],
     output: Annotated[
-        Path, typer.Option(metavar="FILE", help="A .npy, .tsv, .csv or .libsvm file.")
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="A .npy, .tsv, .csv or .libsvm file; or .zarr, which resumes and needs no memory.",
+        ),
     ],
     other: Annotated[
         str | None, typer.Argument(metavar="[OTHER]", help="The columns, if they are not DATA.")
     ] = None,
     kernel: Spec = None,
     normalize: Annotated[bool, typer.Option("--normalize", help="Cosine-normalise.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw it: a .png, .svg or .pdf file.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Write the matrix of kernel values, with a row for each record of DATA."""
+    import numpy as np
+
+    from ratkern._base.memory import require_memory
     from ratkern.formats.matrix import NamedMatrix, require_matrix_path, write_matrix
     from ratkern.formats.output import require_writable
-    from ratkern.formats.spec import parse_kernel
+    from ratkern.formats.spec import parse_user_kernel
+    from ratkern.formats.stored_gram import stored_gram
     from ratkern.learn.defaults import default_kernel
 
-    require_matrix_path(output)
-    require_writable(output, inputs=[data, other, *reading.values()])
-    chosen = None if kernel is None else parse_kernel(kernel)
+    is_tiled, inputs = output.suffix.lower() == ".zarr", [data, other, *reading.values()]
+    if not is_tiled:
+        require_matrix_path(output)
+    require_writable(output, inputs, is_folder=is_tiled)
+    if plot:
+        from ratkern.report.heat_map import require_picture_path, write_heat_map
+
+        require_picture_path(plot)
+        require_writable(plot, inputs)
+    chosen = None if kernel is None else parse_user_kernel(kernel)
     rows = columns = rk.read(data, **reading)
     if other is not None:
         shared = {name: value for name, value in reading.items() if name not in _FIRST_FILE_ONLY}
@@ -47,6 +65,17 @@ def gram(
     chosen = chosen or default_kernel(rows.symbols)
     chosen = rk.Normalized(chosen) if normalize else chosen
     note(f"Kernel: {chosen!r:.500}")
-    values = chosen(rows, None if other is None else columns, n_jobs=jobs)
-    write_matrix(output, NamedMatrix(values, rows.ids, columns.ids, rows.labels, columns.labels))
+    if plot and is_tiled:
+        require_memory(8 * len(rows) * len(columns), "drawing this matrix", "leave out --plot")
+    values: Any
+    against = None if other is None else columns
+    if is_tiled:
+        values = stored_gram(output, chosen, rows, against, n_jobs=jobs)
+    else:
+        values = chosen(rows, against, n_jobs=jobs)
+        matrix = NamedMatrix(values, rows.ids, columns.ids, rows.labels, columns.labels)
+        write_matrix(output, matrix)
     note(f"Wrote {output}: {len(rows):,} x {len(columns):,}")
+    if plot:
+        write_heat_map(plot, np.asarray(values), rows.ids, columns.ids)
+        note(f"Wrote {plot}")

@@ -1,17 +1,42 @@
 """`ratkern predict`."""
 
-from typing import Any
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TextIO, TypeVar, cast
 
 import typer
 
-import ratkern as rk
+from ratkern._base.errors import RatkernError
+from ratkern._base.progress import Advance, no_bar, progress
 from ratkern.cli.data_options import with_data_options
 from ratkern.cli.options import Data, Jobs, ModelFile
 from ratkern.cli.rejection_options import RejectBelow, RejectRate
 
+Thing = TypeVar("Thing")
+
+_RECORDS_PER_BATCH = 10_000
+
 
 def register(app: typer.Typer) -> None:
     app.command()(predict)
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[TextIO]:
+    from ratkern.formats.output import replacing
+
+    if output is None:
+        yield sys.stdout
+        return
+    with replacing(output) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", newline="", write_through=True)
+        try:
+            yield text
+        finally:
+            text.detach()
 
 
 @with_data_options
@@ -19,15 +44,56 @@ def predict(
     model: ModelFile,
     data: Data,
     reading: dict[str, Any],
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, once all is scored.")
+    ] = None,
+    window: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Score sliding windows of N symbols, as bedGraph."),
+    ] = None,
+    step: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="By default, half a window.")
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option("--class", metavar="NAME", help="The class to score in windows.")
+    ] = None,
     reject_below: RejectBelow = None,
     reject_rate: RejectRate = None,
     jobs: Jobs = None,
 ) -> None:
     """Print each record's id, predicted label and score, as TSV."""
     from ratkern.cli.models import open_model
+    from ratkern.formats.output import require_writable
+    from ratkern.formats.reading import read_batches
     from ratkern.learn.rejection import Rejection
-    from ratkern.report.tables import print_predictions
+    from ratkern.learn.scanning import batch_size, scan_records
+    from ratkern.report.streams import write_bedgraph, write_predictions
 
-    rejection, machine = Rejection(reject_below, reject_rate), open_model(model, jobs)
+    rejection = Rejection(reject_below, reject_rate)
+    if window is None and (step or label is not None):
+        raise RatkernError("--step and --class go with --window")
+    if window and rejection:
+        raise RatkernError("a track of windows has no labels to reject")
+    if output:
+        require_writable(output, inputs=[model, data, *reading.values()])
+    machine = open_model(model, jobs)
     rejection.require_classifier(machine)
-    print_predictions(machine, rk.read(data, **reading, like=machine.reading_), rejection)
+    # A record to scan may be a whole chromosome.
+    size = 1 if window else batch_size(_RECORDS_PER_BATCH)
+    batches = read_batches(data, size, **reading, like=machine.reading_)
+    # The length of a stream is not known, and a bar would garble lines on the same terminal.
+    bar = no_bar if output is None and sys.stdout.isatty() else progress
+    with _opened(output) as stream, bar("Scoring", cast(float, None)) as advance:
+        if window:
+            records = (pair for one in batches for pair in zip(one.ids, one.items, strict=True))
+            intervals = scan_records(machine, records, window, step, label)
+            write_bedgraph(stream, _counted(intervals, advance, _RECORDS_PER_BATCH))
+        else:
+            write_predictions(stream, machine, _counted(batches, advance, 1), rejection)
+
+
+def _counted(things: Iterable[Thing], advance: Advance, every: int) -> Iterator[Thing]:
+    for number, thing in enumerate(things):
+        yield thing
+        if number % every == 0:
+            advance(1)

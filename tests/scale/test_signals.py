@@ -1,0 +1,55 @@
+"""Ctrl-C, closed pipes and full standard output."""
+
+import errno
+import os
+import signal
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+# A test runner may have been started with Ctrl-C ignored, and its children inherit that.
+AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+# Stands for LIBSVM or LAPACK: a call that holds the interpreter and looks at no signal.
+DEAF_WORK = """
+import itertools, ratkern
+ratkern.read = lambda *given, **named: print("busy", flush=True) or sum(itertools.repeat(0))
+"""
+SLOW_DISK = """
+import os, time
+os.fsync = lambda descriptor: print("busy", flush=True) or time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("setup", [DEAF_WORK, SLOW_DISK], ids=["computing", "writing"])
+def test_ctrl_c_stops_quietly_and_leaves_no_file(start, fasta, tmp_path, setup):
+    arguments = "gram", fasta(5), "--kernel", "NGram(2)", "--output", tmp_path / "k.npy"
+    process = start(*arguments, setup=AS_IN_A_TERMINAL + setup)
+    assert process.stdout.readline() == "busy\n"
+    process.send_signal(signal.SIGINT)
+    assert process.wait(10) in (-signal.SIGINT, 128 + signal.SIGINT)
+    assert "Traceback" not in process.stderr.read()
+    assert os.listdir(tmp_path) == ["data.fa"]  # noqa: PTH208
+
+
+@pytest.mark.parametrize("lines", [1, 100_000], ids=["at exit", "midway"])
+def test_a_closed_pipe_is_quiet(start, lines):
+    setup = f"import ratkern; input(); ratkern.__version__ = 'line\\n' * {lines}"
+    process = start("--version", setup=setup)
+    process.stdout.close()
+    process.stdin.write("go\n")
+    process.stdin.flush()
+    assert process.stderr.read() == ""
+    assert process.wait(10) != 0
+
+
+def test_a_full_standard_output_is_one_line(monkeypatch, cli):
+    def write(text):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(sys.stdout, "write", write)
+    before = signal.getsignal(signal.SIGINT)
+    done = cli("--version")
+    assert (done.code, done.err) == (1, "error: cannot write the output: No space left on device\n")
+    assert signal.getsignal(signal.SIGINT) is before
