@@ -16,6 +16,8 @@ from numpy.testing import assert_allclose
 import ratkern as rk
 from ratkern.compute.gappy_counts import searched_counts, table_counts
 from ratkern.compute.trie import Trie
+from ratkern.compute.window_index import Blocking, IndexPlan
+from ratkern.compute.windows import WindowPlan
 from ratkern.kernels.items import Items
 from ratkern.kernels.planner import run
 
@@ -135,16 +137,38 @@ def test_past_one_batch_strip_or_piece(kernel, X):
     check_every_route(kernel, X, matrix_of(twin(kernel), X))
 
 
-def test_window_matching_on_a_sequence_of_many_pieces():
-    kernel, items = (
-        rk.GappedKmer(5, 4, both_strands=True),
-        Items.of(random_strings(2, (13000,) * 2)),
-    )
-    windows, features = kernel._routes(items)
-    assert (windows.name, features.name) == ("window matching", "features")
+def test_window_routes_on_long_sequences():
+    kernel = rk.GappedKmer(5, 4, both_strands=True)
+    items = Items.of([*random_strings(2, (13000,) * 2), *random_strings(3, (5, 300))])
+    *others, features = kernel._routes(items)
+    assert (len(others), features.name) == (3, "features")
     expected = run(features, items)
-    assert (run(windows, items) == expected).all()
-    assert (windows.bind(items).diagonal().floats() == expected.diagonal()).all()
+    for route in others:
+        assert (run(route, items) == expected).all(), route.name
+    assert (kernel.diag(items) == expected.diagonal()).all()
+    matching = WindowPlan(kernel._strands(items), 5, kernel._weights)
+    assert (matching.diagonal().floats() == expected.diagonal()).all()
+
+
+@pytest.mark.parametrize(
+    ("letters", "window", "mismatches"), [("ab", 64, 2), ("ACGT", 32, 3), ("abcdefghi", 6, 4)]
+)
+def test_the_index_counts_each_pair_once_however_the_window_is_cut(letters, window, mismatches):
+    rng = random.Random(0)
+    (origin,) = random_strings(1, (window + 9,) * 2, letters)
+    X = [
+        "".join(rng.choice(letters) if rng.random() < 2 / window else c for c in origin)
+        for _ in range(4)
+    ]
+    kernel = rk.GappedKmer(window, window - mismatches)
+    expected = matrix_of(twin(kernel), X)
+    assert expected[0, 1:].any()
+    for blocks in range(mismatches + 1, min(window, 9) + 1):
+        plan = IndexPlan(
+            [Items.of(X).sequences], Blocking(window, mismatches, blocks), kernel._weights
+        )
+        assert (plan.tile(slice(0, 1), slice(1, 4)).floats() == expected[:1, 1:]).all()
+        assert (plan.diagonal().floats() == expected.diagonal()).all()
 
 
 @pytest.mark.parametrize("count", [table_counts, searched_counts])

@@ -41,10 +41,16 @@ def sparse_rows(values: Floats, nodes: Ints, bounds: Ints, trie: Trie) -> Sparse
     return csr_array(parts, shape=(len(bounds) - 1, trie.size))
 
 
-def count_occurrences(occurrences: list[Ints], sequences: Sequences, trie: Trie) -> Sparse:
-    """Each array of `occurrences` names the pattern that starts at each position, or MISSING."""
+def count_columns(
+    occurrences: list[Ints], sequences: Sequences, columns: int
+) -> tuple[Floats, Ints, Ints]:
+    """Each array of `occurrences` names the column that starts at each position, or MISSING."""
     blocks = np.array(occurrences, np.int32).reshape(len(occurrences), len(sequences.codes))
-    return sparse_rows(*_count(blocks, sequences.starts + sequences.lengths + 1, trie.size), trie)
+    return _count(blocks, sequences.starts + sequences.lengths + 1, columns)
+
+
+def count_occurrences(occurrences: list[Ints], sequences: Sequences, trie: Trie) -> Sparse:
+    return sparse_rows(*count_columns(occurrences, sequences, trie.size), trie)
 
 
 def ngrams(codes: Ints, parents: Ints, shortest: int, longest: int, trie: Trie) -> list[Ints]:

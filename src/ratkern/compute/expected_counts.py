@@ -170,36 +170,61 @@ def _step(
     )  # fmt: skip
 
 
-def levels(graphs: Graphs, longest: int, keep: float, trie: Trie) -> Iterator[Level]:
-    """The patterns of length 0, 1, ... `longest`. Skipping a symbol inside one costs `keep`."""
-    walk, states, codes = _walk_of(graphs, keep)
-    widest = int(np.bincount(graphs.owners()[graphs.sources]).max(initial=0))
-    everyone, roots = np.arange(len(graphs)), np.full(len(graphs), ROOT, np.int32)
-    level = Level(everyone, roots, graphs.totals, everyone, roots)
-    yield level
-    bounds, masses, held = graphs.bounds, graphs.before.copy(), 0
-    for length in range(1, longest + 1):
-        if not len(level.nodes):
-            return
-        chunks, done = [], 0
-        while done < len(level.nodes):
-            room = min(_PATTERNS_PER_CALL, widest * len(level.nodes) + 1)
-            prefixes = level.nodes, bounds, states, masses
-            done, *chunk = _step(
-                walk, len(codes), widest, room, length == 1, length == longest, *prefixes, done
-            )
+class Prefixes:
+    """The patterns of one length, from 0 on. Skipping a symbol inside one costs `keep`.
+
+    Pattern i of `level` has the entries `bounds[i]:bounds[i + 1]` of `front`, which is
+    (bounds, states, masses).
+    """
+
+    def __init__(self, graphs: Graphs, keep: float, trie: Trie) -> None:
+        self._walk, states, self.codes = _walk_of(graphs, keep)
+        self._widest = int(np.bincount(graphs.owners()[graphs.sources]).max(initial=0))
+        self._trie, self._length, self._held = trie, 0, 0
+        everyone, roots = np.arange(len(graphs)), np.full(len(graphs), ROOT, np.int32)
+        self.level = Level(everyone, roots, graphs.totals, everyone, roots)
+        self.front = graphs.bounds, states, graphs.before.copy()
+
+    def _stepped(self, nodes: Ints, front: tuple[Array, ...], is_last: bool) -> list[Array]:
+        room = min(_PATTERNS_PER_CALL, self._widest * len(nodes) + 1)
+        settings = self._walk, len(self.codes), self._widest, room, self._length == 0, is_last
+        chunks: list[list[Array]] = []
+        done = 0
+        while done < len(nodes) or not chunks:
+            done, *chunk = _step(*settings, nodes, *front, done)
             chunks.append(chunk)
-            held += len(chunk[0]) + len(chunk[-1])
-            require_memory(
-                _BYTES_PER_PATTERN * held, "counting the patterns of these automata", _WAY_OUT
-            )
-        parents, labels, counts, sizes, states, masses = map(
-            np.concatenate, zip(*chunks, strict=True)
-        )
-        bounds = np.concatenate([[0], np.cumsum(sizes)])
-        nodes = trie.extend(level.nodes[parents], codes[labels])
-        level = Level(level.owners[parents], nodes, counts, parents, codes[labels])
-        yield level
+            self._held += len(chunk[0]) + len(chunk[-1])
+            what = "counting the patterns of these automata"
+            require_memory(_BYTES_PER_PATTERN * self._held, what, _WAY_OUT)
+        return [*map(np.concatenate, zip(*chunks, strict=True))]
+
+    def extend(self, is_last: bool = False) -> Level:
+        """Go on to the next length. The last one needs no front."""
+        below = self.level
+        parents, labels, counts, sizes, *entries = self._stepped(below.nodes, self.front, is_last)
+        if not is_last:
+            self.front = np.concatenate([[0], np.cumsum(sizes)]), entries[0], entries[1]
+        codes = self.codes[labels]
+        nodes = self._trie.extend(below.nodes[parents], codes)
+        self.level = Level(below.owners[parents], nodes, counts, parents, codes)
+        self._length += 1
+        return self.level
+
+    def next_counts(self) -> tuple[Ints, Ints, Floats]:
+        """For a unit mass on each state: its bounds, and each next label with its count."""
+        states = len(self._walk.after)
+        front = np.arange(states + 1), np.arange(states), np.ones(states)
+        parents, labels, counts = self._stepped(np.zeros(states, np.int32), front, True)[:3]
+        return np.searchsorted(parents, front[0]), labels, counts
+
+
+def levels(graphs: Graphs, longest: int, keep: float, trie: Trie) -> Iterator[Level]:
+    """The patterns of length 0, 1, ... `longest`, while there are any."""
+    prefixes = Prefixes(graphs, keep, trie)
+    yield prefixes.level
+    for length in range(1, longest + 1):
+        if len(prefixes.level.nodes):
+            yield prefixes.extend(is_last=length == longest)
 
 
 @compiled

@@ -39,6 +39,11 @@ class Sequences:
         """The sequence that each position of `codes` belongs to."""
         return np.repeat(np.arange(len(self)), self.lengths + 1)
 
+    def alone(self, member: int) -> "Sequences":
+        """One sequence, laid out by itself."""
+        start, lengths = self.starts[member], self.lengths[member : member + 1]
+        return _laid_out(self.codes[start : start + lengths[0] + 1], lengths, self.symbols)
+
     def translated(self, table: Sequence[int] | Ints, symbols: tuple[str, ...]) -> "Sequences":
         """Replace each code c by `table[c]`."""
         with_outside = np.append(table, OUTSIDE).astype(np.int32)

@@ -16,11 +16,13 @@ import numpy as np
 from ratkern._base.arrays import Array, Floats, Ints
 from ratkern._base.jit import compiled, inlined
 from ratkern.compute.lanes import LaneLoop, symbols_at
-from ratkern.compute.vectors import FLOAT_LANES, aligned_zeros, load, splat, store, where
+from ratkern.compute.sequences import OUTSIDE
+from ratkern.compute.vectors import FLOAT_LANES, Lanes, aligned_zeros, load, splat, store, where
 from ratkern.compute.wide import WideLanes, wide_plus, wide_times, wide_zero
 
 # Columns are swept in strips, so that every level stays in the first-level cache.
 _STRIP = 32
+_ROWS = 4
 _UNLIMITED = 0
 
 
@@ -35,6 +37,31 @@ def subsequence_loop(
     return LaneLoop(_by_length if longest else _any_length, parameters, wide_loop=_wide)
 
 
+@inlined
+def _cell(
+    match: Lanes, before: Lanes, carry: Lanes, gain: float, distinct: bool
+) -> tuple[Lanes, Lanes]:
+    if distinct:
+        return where(match, carry, before + carry), where(match, gain * before, carry)
+    return before + carry, where(match, carry + gain * before, carry)
+
+
+@inlined
+def _sweep(
+    symbols: tuple[Lanes, ...], y: Floats, behind: Floats, gain: float, distinct: bool
+) -> Lanes:
+    """Several rows in one pass, so that a cell is loaded and stored once for them all."""
+    a = b = c = d = splat(0.0)
+    for j in range(len(y)):
+        column, cell = load(y, j), load(behind, j)
+        cell, a = _cell(column == symbols[0], cell, a, gain, distinct)
+        cell, b = _cell(column == symbols[1], cell, b, gain, distinct)
+        cell, c = _cell(column == symbols[2], cell, c, gain, distinct)
+        cell, d = _cell(column == symbols[3], cell, d, gain, distinct)
+        store(behind, j, cell)
+    return a + b + c + d
+
+
 @compiled
 def _any_length(
     x: Array, starts: Ints, lengths: Ints, y: Floats,
@@ -46,20 +73,22 @@ def _any_length(
         for j in range(len(y)):
             store(behind, j, splat(1.0))
         total = splat(1.0)
-        for i in range(starts[row], starts[row] + lengths[row]):
-            symbol = symbols_at(x, i)
-            carry = splat(0.0)
-            if distinct:
-                for j in range(len(y)):
-                    match, before = load(y, j) == symbol, load(behind, j)
-                    store(behind, j, where(match, 0.0, before) + carry)
-                    carry = where(match, gain * before, carry)
+        end = starts[row] + lengths[row]
+        for i in range(starts[row], end, _ROWS):
+            # A symbol that matches nothing changes nothing, so it pads the last rows.
+            symbols = (
+                symbols_at(x, i),
+                symbols_at(x, i + 1) if i + 1 < end else splat(float(OUTSIDE)),
+                symbols_at(x, i + 2) if i + 2 < end else splat(float(OUTSIDE)),
+                symbols_at(x, i + 3) if i + 3 < end else splat(float(OUTSIDE)),
+            )
+            # Constant arguments give each usual case a loop of its own.
+            if not distinct:
+                total = total + _sweep(symbols, y, behind, gain, False)
+            elif gain == 1:
+                total = total + _sweep(symbols, y, behind, 1.0, True)
             else:
-                for j in range(len(y)):
-                    match, before = load(y, j) == symbol, load(behind, j)
-                    store(behind, j, before + carry)
-                    carry = carry + where(match, gain * before, 0.0)
-            total = total + carry
+                total = total + _sweep(symbols, y, behind, gain, True)
         store(out, row, total)
     return out
 

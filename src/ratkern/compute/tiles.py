@@ -20,7 +20,8 @@ from ratkern.compute.wide import Wide
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_SECONDS_PER_TILE = 0.1
+_SECONDS_PER_TILE = 0.15
+_STRIP = 32
 
 
 class Plan(Protocol):
@@ -80,19 +81,29 @@ def _blocks(first: int, count: int, pair_seconds: float) -> list[slice]:
 
 
 @compiled
-def _place(
-    out: Floats, tile: Floats, rows: Ints, columns: Ints, mirror: bool, lower_only: bool
-) -> None:
+def _place(out: Floats, tile: Floats, rows: Ints, columns: Ints, mirror: bool) -> None:
     for i in range(len(rows)):
-        for j in range(i + 1 if lower_only else len(columns)):
-            out[rows[i], columns[j]] = tile[i, j]
+        source, target = tile[i], out[rows[i]]
+        for j in range(len(columns)):
+            target[np.uint64(columns[j])] = source[j]
     if mirror:
         # A few rows at a time, so that reading down the columns stays in the cache.
-        for first in range(0, len(rows), 32):
-            last = min(first + 32, len(rows))
-            for j in range(last if lower_only else len(columns)):
-                for i in range(max(first, j) if lower_only else first, last):
-                    out[columns[j], rows[i]] = tile[i, j]
+        for first in range(0, len(rows), _STRIP):
+            strip, places = tile[first : first + _STRIP], rows[first : first + _STRIP]
+            for j in range(len(columns)):
+                target = out[columns[j]]
+                for i in range(len(strip)):
+                    target[np.uint64(places[i])] = strip[i, j]
+
+
+@compiled
+def _complete_symmetric(tile: Floats) -> None:
+    for first in range(0, len(tile), _STRIP):
+        strip = tile[first : first + _STRIP]
+        for j in range(first + len(strip)):
+            target = tile[j, first:]
+            for i in range(np.uint64(max(0, j + 1 - first)), np.uint64(len(strip))):
+                target[i] = strip[i, j]
 
 
 def require_matrix_memory(rows: int, columns: int) -> None:
@@ -110,15 +121,25 @@ def fill(
     row_blocks = _blocks(0, len(rows), pair_seconds)
     if columns is None:
         tiles = [(a, b) for a in row_blocks for b in row_blocks if b.start <= a.start]
-        places, out = rows, np.empty((len(rows), len(rows)))
+        places, shape = rows, (len(rows), len(rows))
     else:
         tiles = [(a, b) for a in row_blocks for b in _blocks(len(rows), len(columns), pair_seconds)]
-        places, out = np.concatenate([rows, columns]), np.empty((len(rows), len(columns)))
+        places, shape = np.concatenate([rows, columns]), (len(rows), len(columns))
+
+    def values_of(tile: tuple[slice, slice]) -> Floats:
+        values = np.ascontiguousarray(plan.tile(*tile).floats())
+        if tile[0] == tile[1]:
+            _complete_symmetric(values)
+        return values
+
+    if len(tiles) == 1 and all((np.diff(places[side]) == 1).all() for side in tiles[0]):
+        (whole,) = in_threads(values_of, tiles, n_jobs, "Kernel matrix")
+        return whole
+    out = np.empty(shape)
 
     def compute(tile: tuple[slice, slice]) -> None:
         a, b = tile
-        values = np.ascontiguousarray(plan.tile(a, b).floats())
-        _place(out, values, places[a], places[b], columns is None, a == b)
+        _place(out, values_of(tile), places[a], places[b], columns is None and a != b)
 
     # The last tiles hold the longest items. Starting with them keeps the threads level.
     for _ in in_threads(compute, tiles[::-1], n_jobs, "Kernel matrix"):

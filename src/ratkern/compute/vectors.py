@@ -117,6 +117,16 @@ def any_lane(typing: Any, mask: Any) -> Any:
     return types.boolean(mask), emit
 
 
+@_intrinsic
+def bit_count(typing: Any, word: Any) -> Any:
+    """How many bits of one 64-bit word are set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.uint64(types.uint64), emit
+
+
 def _define(operation: Any, name: str, is_comparison: bool) -> None:
     @_intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:

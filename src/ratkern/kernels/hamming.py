@@ -6,15 +6,14 @@ from math import comb
 
 from ratkern._base.arrays import Floats
 from ratkern.compute.sequences import Sequences
+from ratkern.compute.wide import Wide
 from ratkern.compute.window_table import table_scores, window_table
-from ratkern.compute.windows import WindowPlan
 from ratkern.kernels.base import Scorer
 from ratkern.kernels.counting import CountingKernel
 from ratkern.kernels.features import space
 from ratkern.kernels.items import Items
 from ratkern.kernels.planner import Route
-
-_LARGEST_TABLE = 2e7
+from ratkern.kernels.window_routes import LARGEST_TABLE, WindowKernel
 
 
 class HammingKernel(CountingKernel):
@@ -28,18 +27,23 @@ class HammingKernel(CountingKernel):
     def _weights(self) -> Sequence[float]:
         raise NotImplementedError
 
-    def _direct_routes(self, strand: Sequences) -> list[Route]:
-        def bind(items: Items) -> WindowPlan:
-            return WindowPlan(self._strands(items), self._window, self._weights)
+    @property
+    def _window_kernel(self) -> WindowKernel:
+        return WindowKernel(self._window, self._weights, self._strands)
 
-        cell_seconds = 5e-11 if len(strand.symbols) < 128 else 2e-10
-        seconds = cell_seconds * strand.mean_length**2 + 2e-8
-        return [Route("window matching", bind, seconds, by_length=True)]
+    def _direct_routes(self, strand: Sequences) -> list[Route]:
+        windows = self._window_kernel
+        return [windows.by_matching(strand), *windows.routes(strand)]
+
+    def _compute_diagonal(self, items: Items) -> Wide:
+        if items.has_automata:
+            return super()._compute_diagonal(items)
+        return Wide(self._window_kernel.diagonal(self._strands(items)))
 
     def _collapsed(self, support: Items, coefficients: Floats) -> Scorer | None:
         letters = len(self._alphabet.letters) if self._alphabet else 0
         entries = space(letters, self._window) * coefficients.shape[1]
-        if letters < 2 or entries > _LARGEST_TABLE or support.has_automata:
+        if letters < 2 or entries > LARGEST_TABLE or support.has_automata:
             return super()._collapsed(support, coefficients)
         table = window_table(self._strands(support), coefficients, self._window, self._weights)
 

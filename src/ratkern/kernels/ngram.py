@@ -10,14 +10,17 @@ from ratkern.compute.counts import Sparse, ngrams, roots
 from ratkern.compute.expected_counts import expected_counts
 from ratkern.compute.graphs import Graphs, Strand
 from ratkern.compute.sequences import Sequences
+from ratkern.compute.shared_prefixes import SharedPrefixPlan
 from ratkern.compute.suffixes import SuffixPlan
 from ratkern.compute.trie import END, START, Trie
+from ratkern.compute.window_index import WORD_BITS
 from ratkern.kernels.counting import CountingKernel
 from ratkern.kernels.definitions import Letters, ngram_counter
 from ratkern.kernels.features import Load, lattice_load, pattern_load, space
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import flag, number, whole
 from ratkern.kernels.planner import Route
+from ratkern.kernels.window_routes import WindowKernel
 
 _LONGEST = 1_000_000
 _LONGEST_WITH_POWER = 64
@@ -101,6 +104,21 @@ class NGram(CountingKernel):
             total += load if is_counted else Load(load.seconds / 2, min(load.entries, patterns))
         return total
 
+    def _routes(self, items: Items) -> list[Route]:
+        routes = super()._routes(items)
+        is_plain = self.power == 1 and not self.both_strands and 2 <= self.n <= _LONGEST_WITH_POWER
+        if items.has_automata and is_plain:
+            load = self._graph_load(self._forward_graphs(items))
+            routes.append(
+                Route("shared prefixes", self._prefix_plan, load.pair_seconds, load.seconds / 4)
+            )
+        return routes
+
+    def _prefix_plan(self, items: Items) -> SharedPrefixPlan:
+        trie = Trie()
+        graphs = self._framed(trie.adopt(self._forward_graphs(items)))
+        return SharedPrefixPlan(graphs, self._shortest, self.n, trie)
+
     def _direct_routes(self, strand: Sequences) -> list[Route]:
         if self.power != 1:
             return []
@@ -110,6 +128,8 @@ class NGram(CountingKernel):
             return SuffixPlan(strands, self._shortest, self.n)
 
         length = strand.mean_length
-        return [
-            Route("suffix automaton", bind, 4e-8 * length, len(strand) * (2e-5 + 2e-7 * length))
-        ]
+        setup = len(strand) * (2e-5 + 2e-7 * length)
+        routes = [Route("suffix automaton", bind, 4e-8 * length, setup)]
+        if self._shortest == self.n <= WORD_BITS and not self.boundaries:
+            routes += WindowKernel(self.n, [1.0], self._strands).routes(strand)
+        return routes
