@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ratkern._base.jit import Announcer
 from ratkern.cli.app import main
 
 settings.register_profile(
@@ -16,6 +17,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Otherwise whichever test compiles first would see one more line of output.
+Announcer.has_spoken = True
 
 
 @pytest.fixture(scope="session")

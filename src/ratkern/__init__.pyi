@@ -3,6 +3,8 @@ from ._base.errors import RatkernWarning as RatkernWarning
 from .automata.machine import Automaton as Automaton
 from .automata.machine import Transducer as Transducer
 from .formats.dataset import Dataset as Dataset
+from .formats.language import read_language as read_language
+from .formats.language import write_language as write_language
 from .formats.model import load as load
 from .formats.model import save as save
 from .formats.reading import read as read

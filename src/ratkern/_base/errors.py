@@ -29,4 +29,5 @@ def about(source: str) -> Iterator[None]:
     try:
         yield
     except RatkernError as error:
-        raise RatkernError(f"{source}: {error}") from error
+        error.args = (f"{source}: {error}",)
+        raise
