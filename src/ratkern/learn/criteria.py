@@ -29,8 +29,8 @@ class Merit:
     def lead_over(self, other: "Merit", groups: Ints | None) -> float:
         """The difference of two scores on the same items, in standard errors."""
         terms = self.influence - other.influence
-        terms = terms if groups is None else np.bincount(groups, terms)
-        return (self.score - other.score) / max(float(np.linalg.norm(terms)), 1e-9)
+        error = np.linalg.norm(terms if groups is None else np.bincount(groups, terms))
+        return (self.score - other.score) / max(float(error), 1e-9)
 
 
 def metric_of(task: Task) -> str:

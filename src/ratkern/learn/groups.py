@@ -105,12 +105,14 @@ def similar_groups(items: Items, n_jobs: int | None = None) -> Ints:
     length = items.sequences.mean_length
     n = next((n for n in range(1, 32) if length * match**n <= _CHANCE), 32)
     kernel = Normalized(NGram(n, power=0.5))
+    # In short items, one or two n-grams shared by chance would already pass the usual threshold.
+    kin = float(np.clip(2.5 / max(length, 1), _KIN, 0.5))
 
     order = np.random.RandomState(0).permutation(len(items))
     first, *others = np.split(order, range(_MOST_CLUSTERED, len(items), _MOST_CLUSTERED))
     core = items.take(first)
     distances = squareform(np.maximum(1 - kernel._gram(core, None, n_jobs), 0), checks=False)
-    clusters = fcluster(linkage(distances, "average"), 1 - _KIN, "distance") - 1
+    clusters = fcluster(linkage(distances, "average"), 1 - kin, "distance") - 1
     groups = len(items) + np.arange(len(items))
     groups[first] = clusters
     # Clustering takes quadratic memory, so any further item joins its nearest cluster, or none.
@@ -118,5 +120,5 @@ def similar_groups(items: Items, n_jobs: int | None = None) -> Ints:
         sums = np.zeros((clusters.max() + 1, len(block)))
         np.add.at(sums, clusters, kernel._gram(core, items.take(block), n_jobs))
         means = sums / np.bincount(clusters)[:, None]
-        groups[block] = np.where(means.max(axis=0) >= _KIN, means.argmax(axis=0), groups[block])
+        groups[block] = np.where(means.max(axis=0) >= kin, means.argmax(axis=0), groups[block])
     return groups

@@ -34,7 +34,7 @@ def alignment_weights(grams: Sequence[Floats], targets: Floats) -> Floats:
 def _weighted_sum(kernels: Sequence[Kernel], weights: Floats, spreads: Floats) -> Kernel | None:
     """The sum with its weights scaled to total about 1, or None if only one term matters."""
     shares = weights * spreads
-    kept = np.flatnonzero(shares > _LEAST_SHARE * shares.sum())
+    kept: list[int] = np.flatnonzero(shares > _LEAST_SHARE * shares.sum()).tolist()
     if len(kept) < 2:
         return None
     # Two digits keep the spec short, and the rounded sum is the one that is tried.
