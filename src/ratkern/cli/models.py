@@ -6,7 +6,6 @@ from typing import Any
 import ratkern as rk
 from ratkern._base.errors import RatkernError
 from ratkern.formats.dataset import Dataset
-from ratkern.learn.predictions import predictions_of as predictions_of
 
 
 def labels_of(data: Dataset) -> list[str]:

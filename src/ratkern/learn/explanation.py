@@ -2,10 +2,14 @@
 
 from typing import Any, overload
 
+import numpy as np
+
 from ratkern._base.errors import RatkernError
 from ratkern.kernels.items import Items, ItemsLike
-from ratkern.learn.item_explanation import ItemExplanation
+from ratkern.learn.item_explanation import Batch, ItemExplanation
 from ratkern.learn.model_explanation import ModelExplanation
+
+_ITEMS_PER_BATCH = 64
 
 
 @overload
@@ -21,9 +25,9 @@ def explain(
 ) -> ModelExplanation | list[ItemExplanation]:
     """Explain a fitted model or, given items X, its score for each of them.
 
-    A model's explanation offers `features`, `motif`, `kmer_weights` and `support`. An item's has
-    `score`, which is `base + contributions.sum()`, and offers `features`, `changes` and `support`.
-    Nothing is worked out until it is asked for.
+    A model's explanation offers `features`, `words`, `motif`, `kmer_weights` and `support`. An
+    item's has `score`, which is `base + contributions.sum()`, and offers `features`, `changes` and
+    `support`. Nothing is worked out until it is asked for.
 
     Parameters
     ----------
@@ -51,7 +55,11 @@ def explain_items(whole: ModelExplanation, items: Items) -> list[ItemExplanation
     columns = scores.argmax(axis=1).tolist()
     if whole._column is not None:
         columns = [whole._column] * len(items)
-    return [
-        ItemExplanation(whole, items, member, column, float(scores[member, column]))
-        for member, column in enumerate(columns)
-    ]
+    explanations = []
+    for first in range(0, len(items), _ITEMS_PER_BATCH):
+        numbers = range(len(items))[first : first + _ITEMS_PER_BATCH]
+        batch = Batch(whole, items.take(np.array(numbers)), [columns[i] for i in numbers], numbers)
+        explanations += [
+            ItemExplanation(batch, i - first, float(scores[i, columns[i]])) for i in numbers
+        ]
+    return explanations

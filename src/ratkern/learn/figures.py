@@ -35,7 +35,7 @@ class Outcomes:
 
     @property
     def top_is_right(self) -> Bools:
-        return self.truth[np.arange(len(self.truth)), self.scores.argmax(axis=1)]
+        return np.asarray(self.truth[np.arange(len(self.truth)), self.scores.argmax(axis=1)])
 
 
 def _listed(**estimates: Estimate | None) -> Figures:

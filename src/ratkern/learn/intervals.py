@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ratkern._base.arrays import Array, Bools, Floats
 
@@ -21,17 +22,20 @@ class Estimate:
     """`influence[i]` is the derivative of `value` by the weight of item i.
 
     Near a perfect score too few items have any influence to show the variance. The figure is then
-    trusted as far as a proportion of `trials` items.
+    trusted as far as a proportion of `trials` items. A variance that rests on few items is itself
+    unsure, and is taken `caution` times.
     """
 
     value: float
     influence: Floats
     trials: float
+    caution: float = 1.0
 
     @property
     def interval(self) -> list[float]:
         value, prior = self.value, _IMAGINED_ERRORS / self.trials
-        spread, variance = value * (1 - value), float(np.square(self.influence).sum())
+        spread = value * (1 - value)
+        variance = self.caution * float(np.square(self.influence).sum())
         pull = _Z**2 * (variance + prior / self.trials) / (spread + prior)
         centre = (value + pull / 2) / (1 + pull)
         half = float(np.sqrt(pull * max(spread, 0) + pull**2 / 4)) / (1 + pull)
@@ -86,4 +90,6 @@ def ranking(truth: Bools, scores: Floats) -> tuple[Estimate | None, Estimate | N
 
     # Hanley and McNeil's variance makes an AUC worth 3 to 4 times this many trials.
     pairs = positives * negatives / len(truth)
-    return Estimate(area, on_area, 3 * pairs), Estimate(average, on_average, 2 * positives)
+    freedom = max(positives - 1, 1)
+    student = float(stdtrit(freedom, 0.975) / _Z) ** 2 * positives / freedom
+    return Estimate(area, on_area, 3 * pairs), Estimate(average, on_average, 2 * positives, student)

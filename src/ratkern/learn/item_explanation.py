@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,19 +12,44 @@ from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
 from ratkern.kernels.items import Items
 from ratkern.learn.model_explanation import ModelExplanation, Support, checked_count
-from ratkern.learn.terms import Shares, Weighted, replaced, scores_of, shares_by_growth
+from ratkern.learn.terms import Shares, Term, Weighted, replaced, scores_of, shares_by_growth
 
 _MOST_SUBSTITUTES = 25
+
+
+@dataclass(eq=False)
+class Batch:
+    """Items that are explained together, since counting one at a time is mostly overhead."""
+
+    whole: ModelExplanation
+    items: Items
+    columns: list[int]
+    numbers: range
+
+    @cached_property
+    def views(self) -> list[tuple[Term, Items, Floats]]:
+        return [(term, *term.seen(self.items)) for term in self.whole._terms]
+
+    @cached_property
+    def features(self) -> list[Weighted] | None:
+        totals = [defaultdict[str, float](float) for _ in self.columns]
+        for term, seen, scales in self.views:
+            if (found := term.features_of(seen, self.columns)) is None:
+                return None
+            for total, scale, weighted in zip(totals, scales.tolist(), found, strict=True):
+                for name, value in weighted:
+                    total[name] += scale * value
+        ranked = [sorted(total.items(), key=lambda each: -abs(each[1])) for total in totals]
+        return ranked if self.whole._has_kernel else None
 
 
 class ItemExplanation:
     """One item's `score` for the class `label`, which is None for regression."""
 
-    def __init__(
-        self, whole: ModelExplanation, items: Items, member: int, column: int, score: float
-    ) -> None:
-        self._whole, self._items, self._member, self._column = whole, items, member, column
-        self.item: Any = items.raw[member]
+    def __init__(self, batch: Batch, member: int, score: float) -> None:
+        whole, column = batch.whole, batch.columns[member]
+        self._whole, self._batch, self._member, self._column = whole, batch, member, column
+        self.item: Any = batch.items.raw[member]
         self.label = whole.classes[column] if whole.classes else None
         self.score = score
 
@@ -81,11 +107,12 @@ class ItemExplanation:
 
     @property
     def _one(self) -> Items:
-        return self._items.take(np.array([self._member]))
+        return Items([self.item])
 
     @property
     def _described(self) -> str:
-        return self._items.describe(self._member)
+        ids = self._batch.items.ids
+        return f"record {ids[self._member]}" if ids else f"item {self._batch.numbers[self._member]}"
 
     @property
     def _has_positions(self) -> bool:
@@ -104,10 +131,6 @@ class ItemExplanation:
         """Roughly how long the contributions take."""
         return sum(term.seconds(self._one) for term in self._whole._terms)
 
-    def _forget(self) -> None:
-        for name in ("_features", "_shares"):
-            vars(self).pop(name, None)
-
     def _require_positions(self) -> None:
         if not self._has_positions:
             raise RatkernError(
@@ -115,17 +138,10 @@ class ItemExplanation:
                 "see its features or its support items"
             )
 
-    @cached_property
+    @property
     def _features(self) -> Weighted | None:
-        totals, one = defaultdict[str, float](float), self._one
-        for term in self._whole._terms:
-            seen, (scale,) = term.seen(one)
-            if (found := term.features_of(seen, self._column)) is None:
-                return None
-            for name, value in found:
-                totals[name] += float(scale) * value
-        ranked = sorted(totals.items(), key=lambda each: -abs(each[1]))
-        return ranked if self._whole._has_kernel else None
+        found = self._batch.features
+        return None if found is None else found[self._member]
 
     @cached_property
     def _shares(self) -> Shares:
@@ -133,8 +149,8 @@ class ItemExplanation:
         if not self._whole._has_kernel:
             return shares_by_growth(self._score, self.item)
         total, base, one = np.zeros(len(self.item)), self._intercept, self._one
-        for term in self._whole._terms:
-            seen, (scale,) = term.seen(one)
-            shares, rest = term.shares(seen, self._column)
-            total, base = total + scale * shares, base + float(scale) * rest
+        for term, _, scales in self._batch.views:
+            shares, rest = term.shares(one, self._column)
+            scale = float(scales[self._member])
+            total, base = total + scale * shares, base + scale * rest
         return total, base

@@ -1,7 +1,9 @@
 """What a model has learned: its heaviest features, a motif, k-mer weights and support items."""
 
+import re
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -17,15 +19,18 @@ from ratkern.kernels.items import Item, Items
 from ratkern.learn.defaults import kind_of_symbols
 from ratkern.learn.labels import class_named
 from ratkern.learn.motifs import BLANK, Motif, assemble
+from ratkern.learn.pattern_terms import PatternTerm
 from ratkern.learn.predictions import predictions_for, predictions_of
 from ratkern.learn.splitting import split
-from ratkern.learn.terms import Term, Weighted
+from ratkern.learn.terms import Term, Weighted, largest
 
 _MOTIF_KMERS = 100
 _MOST_KMERS = 2**24
 _KMERS_PER_BATCH = 2**15
 _DELTA_SVM_K = 10
 _ITEMS_FOR_SCALE = 200
+_MOST_WORDS = 50_000
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 
 
 class Support(NamedTuple):
@@ -74,6 +79,20 @@ class ModelExplanation:
             )
         return found
 
+    def words(self, label: object = None, *, top: int = 20, against: bool = False) -> Weighted:
+        """As `features`, for the whole words of a model that counts characters in running text.
+
+        A word weighs what the patterns within it, and the spaces around it, do together. The words
+        are those of the support items; for any other kind of model there are none.
+        """
+        column, (words, weighers) = self._column_of(label), self._vocabulary
+        weights = np.zeros(len(words) + 1)
+        for scale, weigh in weighers:
+            weights += scale * weigh(column)
+        weights = weights[1:] - weights[0]
+        places = largest(-weights if against else weights, checked_count(top, "top")).tolist()
+        return [(words[place], float(weights[place])) for place in places]
+
     def motif(self, label: object = None) -> Motif | None:
         """The site that the heaviest k-mers of a DNA or protein model spell, if they overlap."""
         column = self._column_of(label)
@@ -106,8 +125,14 @@ class ModelExplanation:
         return self._scored_kmers(column, k)
 
     def support(self, label: object = None, *, top: int = 20) -> list[Support]:
-        """The support items with the largest coefficients, of either sign."""
-        return self._ranked_support(self._coefficients[:, self._column_of(label)], top)
+        """The support items with the largest coefficients, of either sign.
+
+        Many share the bound C. Of those, a classifier's worst fitted come first.
+        """
+        column = self._column_of(label)
+        weights = self._coefficients[:, column]
+        margins = np.sign(weights) * self._support_scores[:, column] if self.classes else None
+        return self._ranked_support(weights, top, margins)
 
     def _column_of(self, label: object) -> int:
         if label is not None:
@@ -138,8 +163,11 @@ class ModelExplanation:
                 yield from zip(kmers, self._quietly(Items(kmers), column).tolist(), strict=True)
                 advance(len(numbers))
 
-    def _ranked_support(self, weights: Floats, top: int) -> list[Support]:
-        order = np.argsort(-np.abs(weights), kind="stable")[: checked_count(top, "top")]
+    def _ranked_support(
+        self, weights: Floats, top: int, ties: Floats | None = None
+    ) -> list[Support]:
+        keys = [-np.abs(weights)] if ties is None else [ties, -np.abs(weights)]
+        order = np.lexsort(keys)[: checked_count(top, "top")]
         return [
             Support(int(self._model.support_[i]), self._support.raw[i], float(weights[i]))
             for i in order.tolist()
@@ -153,10 +181,14 @@ class ModelExplanation:
         predictions = predictions_for(self._model, items)
         return predictions.by_class if self.classes else predictions.decisions[:, None]
 
-    def _quietly(self, variants: Items, column: int) -> Floats:
+    def _quietly(self, variants: Items, column: int | slice) -> Floats:
         """Made-up items may well lack features, which deserves no warning."""
         with warnings.catch_warnings(action="ignore", category=RatkernWarning):
             return self._scores(variants)[:, column]
+
+    @cached_property
+    def _support_scores(self) -> Floats:
+        return self._quietly(self._support, slice(None))
 
     def _by_class(self, values: Floats) -> Floats:
         """Two classes that exclude each other are stored as the second alone."""
@@ -207,6 +239,22 @@ class ModelExplanation:
         sample = self._support.take(np.arange(0, len(self._support), step))
         scales = (term.seen(sample)[1] for term in self._terms)
         return [float(np.median(each[each > 0])) if each.any() else 1.0 for each in scales]
+
+    @cached_property
+    def _vocabulary(self) -> tuple[list[str], list[tuple[float, Callable[[int], Floats]]]]:
+        """The words, and what weighs a lone space and then each of them, term by term."""
+        texts = [item for item in self._support.raw if isinstance(item, str) and " " in item]
+        if 2 * len(texts) <= len(self._support):
+            return [], []
+        counts = Counter(word for text in texts for word in set(_WORD.findall(text)))
+        # A word that occurs once is often a slip.
+        words = sorted(word for word, count in counts.most_common(_MOST_WORDS) if count > 1)
+        spaced = Items([" ", *(f" {word} " for word in words)])
+        return words, [
+            (scale, term.weigher(spaced))
+            for term, scale in zip(self._terms, self._typical_scales, strict=True)
+            if isinstance(term, PatternTerm)
+        ]
 
     @cached_property
     def _fixed_alphabet(self) -> Alphabet | None:

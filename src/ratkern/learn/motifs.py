@@ -10,7 +10,8 @@ BLANK = "·"
 _COMPLEMENT = str.maketrans(PARTNERS)
 _LEAST_AGREEMENT = 0.7
 _FEWEST_MATCHES = 3
-_FEWEST_MEMBERS = 3
+# Any k-mer has a few chance neighbours. A site accounts for several of the very heaviest.
+_LEADERS, _FEWEST_LEADERS = 8, 3
 _LEAST_DEPTH = 0.1
 
 Columns = dict[int, Counter[str]]
@@ -72,7 +73,7 @@ def assemble(kmers: list[tuple[str, float]], both_strands: bool) -> Motif | None
                     columns[at][letter] += weight  # type: ignore[assignment]
         waiting = left if len(left) < len(waiting) else []
     deep = [at for at, column in columns.items() if sum(column.values()) >= _LEAST_DEPTH * total]
-    if len(placed) < _FEWEST_MEMBERS or not deep:
+    if sum(kmer in placed for kmer, _ in kmers[:_LEADERS]) < _FEWEST_LEADERS or not deep:
         return None
     frame = range(min(deep), max(deep) + 1)
     return Motif(

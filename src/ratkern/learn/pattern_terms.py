@@ -1,7 +1,8 @@
 """A term whose features are patterns that can be listed: n-grams, gapped k-mers and the like."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,28 +13,41 @@ from ratkern.kernels.counting import CountingKernel
 from ratkern.kernels.features import Features
 from ratkern.kernels.items import Items
 from ratkern.kernels.scattered import ScatteredKernel
-from ratkern.learn.terms import CLASSES_KEPT, Shares, Term, Weighted, largest
+from ratkern.kernels.weighted_degree import WeightedDegree
+from ratkern.learn.terms import Shares, Term, Weighted, largest
+
+_WEIGHTS_KEPT = 2**25
 
 
 class PatternTerm(Term):
     kernel: CountingKernel
 
     def heaviest(self, column: int, sign: int, top: int) -> Weighted:
-        weights = self._weights(column)
+        weights = self._weights(column) * self._counts_per_occurrence
         nodes = largest(sign * weights, top)
         return list(zip(self._names(nodes), weights[nodes].tolist(), strict=True))
 
-    def features_of(self, one: Items, column: int) -> Weighted | None:
-        if one.has_automata and not self.kernel._load(one):
+    def weigher(self, items: Items) -> Callable[[int], Floats]:
+        """column -> the items' unscaled scores. Their features are counted once."""
+        matrix = self.kernel._matrix(items, self._counted[0])
+        return lambda column: np.asarray(matrix @ self._weights(column))
+
+    def features_of(self, items: Items, columns: list[int]) -> list[Weighted] | None:
+        if items.has_automata and not self.kernel._load(items):
             return None
-        nodes, values = self._values(one, column)
-        return list(zip(self._names(nodes), values.tolist(), strict=True))
+        found = list(self._values(items, columns))
+        distinct = np.unique(np.concatenate([nodes for nodes, _ in found]))
+        name = dict(zip(distinct.tolist(), self._names(distinct), strict=True))
+        return [
+            list(zip(map(name.__getitem__, nodes.tolist()), values.tolist(), strict=True))
+            for nodes, values in found
+        ]
 
     def shares(self, one: Items, column: int) -> Shares:
         """A pattern's value goes equally to its occurrences, and theirs to their symbols."""
         if isinstance(self.kernel, ScatteredKernel):
             return super().shares(one, column)
-        nodes, values = self._values(one, column)
+        ((nodes, values),) = self._values(one, [column])
         shares, rest = np.zeros(len(one.sequences.codes) - 1), 0.0
         if not len(nodes):
             return shares, rest
@@ -51,6 +65,10 @@ class PatternTerm(Term):
             shares += added[::-1] if is_reversed else added
             rest += float(each[which][sizes[which] == 0].sum())
         return shares, rest
+
+    @property
+    def knows_occurrences(self) -> bool:
+        return super().knows_occurrences or not isinstance(self.kernel, ScatteredKernel)
 
     def seconds(self, one: Items) -> float:
         return super().seconds(one) if isinstance(self.kernel, ScatteredKernel) else 0.0
@@ -75,16 +93,26 @@ class PatternTerm(Term):
         forwards = np.take_along_axis(backwards, from_end.clip(min=0), axis=1)
         return np.asarray((from_end >= 0) & (forwards >= 0), np.int8)
 
-    def _values(self, one: Items, column: int) -> tuple[Ints, Floats]:
-        row = self.kernel._matrix(one, self._counted[0]).sorted_indices()
-        values = row.data * self._weights(column)[row.indices]
-        return row.indices[values != 0], values[values != 0]
+    def _values(self, items: Items, columns: list[int]) -> Iterator[tuple[Ints, Floats]]:
+        """Each item's patterns, in order, and what they add."""
+        matrix = self.kernel._matrix(items, self._counted[0]).sorted_indices()
+        for (first, end), column in zip(pairwise(matrix.indptr), columns, strict=True):
+            nodes = matrix.indices[first:end]
+            values = matrix.data[first:end] * self._weights(column)[nodes]
+            yield nodes[values != 0], values[values != 0]
 
     def _names(self, nodes: Ints) -> list[str]:
         separator = self.support.separator
         if isinstance(self.kernel, ScatteredKernel):
             separator = f"{separator}…{separator}"
         return self._counted[0].names(nodes, separator)
+
+    @cached_property
+    def _counts_per_occurrence(self) -> Floats | float:
+        """A pattern that is its own reverse complement is met on both strands at once."""
+        if not self.kernel.both_strands or isinstance(self.kernel, WeightedDegree):
+            return 1.0
+        return np.where(self.kernel._strand_weights(self._counted[0]) == 0.5, 2.0, 1.0)
 
     @cached_property
     def _counted(self) -> tuple[Trie, Features]:
@@ -97,7 +125,7 @@ class PatternTerm(Term):
     def _weights(self) -> Callable[[int], Floats]:
         features = self._counted[1]
 
-        @lru_cache(CLASSES_KEPT)
+        @lru_cache(1 + _WEIGHTS_KEPT // len(features.weights))
         def weights(column: int) -> Floats:
             return np.asarray(features.matrix.T @ self.coefficients[:, column] * features.weights)
 

@@ -22,7 +22,7 @@ Weighted = list[tuple[str, float]]
 Shares = tuple[Floats, float]
 ItemScorer = Callable[[Items], Floats]
 
-CLASSES_KEPT = 4
+_CLASSES_KEPT = 16
 _SYMBOLS_PER_BATCH = 100_000
 _LONGEST_LISTING_SECONDS = 60
 _PRIVATE_USE = 0xE000
@@ -100,8 +100,8 @@ class Term:
         places = largest(sign * weights, top)
         return list(zip(features.names(places), weights[places].tolist(), strict=True))
 
-    def features_of(self, one: Items, column: int) -> Weighted | None:
-        """What each of an item's features adds."""
+    def features_of(self, items: Items, columns: list[int]) -> list[Weighted] | None:
+        """For each item, what each of its features adds to the score in its column."""
         return None
 
     def shares(self, one: Items, column: int) -> Shares:
@@ -109,7 +109,15 @@ class Term:
         item = one.raw[0]
         if isinstance(self.kernel, GappyNGram):
             return self._shares_by_masking(item, column), 0.0
-        return shares_by_growth(self._scorers(column)[0], item)
+        score = self._scorers(column)[0]
+        if isinstance(self.kernel, Normalized):
+            score = _with_norm_of(one, self.kernel, score)
+        return shares_by_growth(score, item)
+
+    @property
+    def knows_occurrences(self) -> bool:
+        """Whether `shares` reaches every symbol of a match, and not just its two ends."""
+        return isinstance(self.kernel, GappyNGram)
 
     def seconds(self, one: Items) -> float:
         """Roughly how long `shares` takes."""
@@ -137,7 +145,7 @@ class Term:
 
     @cached_property
     def _scorers(self) -> Callable[[int], list[ItemScorer]]:
-        @lru_cache(CLASSES_KEPT)
+        @lru_cache(_CLASSES_KEPT)
         def scorers(column: int) -> list[ItemScorer]:
             return [self._scorer(kernel, column) for kernel in _by_length(self.kernel)]
 
@@ -151,6 +159,17 @@ class Term:
         table = kernel._collapsed(support, coefficients)
         gram = partial(kernel._gram, columns=support, n_jobs=self.n_jobs)
         return lambda items: (table(items) if table else gram(items) @ coefficients)[:, 0]
+
+
+def _with_norm_of(one: Items, kernel: Normalized, score: ItemScorer) -> ItemScorer:
+    """Divided by its own small norm, a short prefix would outweigh the rest of the item."""
+    scale = kernel._scale(one)
+
+    def rescored(parts: Items) -> Floats:
+        squared_ratios = (kernel.kernel._diagonal(parts) * scale * scale).floats()
+        return np.asarray(score(parts) * np.sqrt(squared_ratios))
+
+    return rescored
 
 
 def _by_length(kernel: Kernel) -> Iterator[Kernel]:

@@ -1,6 +1,5 @@
 """A term that compares windows by their mismatches, so that every window has a weight."""
 
-from collections import defaultdict
 from itertools import islice
 from typing import Any
 
@@ -33,14 +32,8 @@ class WindowTerm(Term):
         distinct = dict(zip(map(self._name, windows), weights.tolist(), strict=True))
         return list(distinct.items())[:top]
 
-    def features_of(self, one: Items, column: int) -> Weighted | None:
-        if one.has_automata:
-            return None
-        windows, totals = self._windows(one.raw[0]), defaultdict[str, float](float)
-        for window, weight in zip(windows, self._weigh(windows, column).tolist(), strict=True):
-            if weight:
-                totals[self._name(window)] += weight
-        return list(totals.items())
+    def features_of(self, items: Items, columns: list[int]) -> list[Weighted] | None:
+        return None if items.has_automata else [*map(self._weighed_windows, items.raw, columns)]
 
     def shares(self, one: Items, column: int) -> Shares:
         """A window's weight goes equally to its symbols."""
@@ -48,6 +41,10 @@ class WindowTerm(Term):
         if not windows:
             return np.zeros(len(one.sequences.codes) - 1), 0.0
         return np.convolve(self._weigh(windows, column), np.full(size, 1 / size)), 0.0
+
+    @property
+    def knows_occurrences(self) -> bool:
+        return True
 
     def seconds(self, one: Items) -> float:
         return 0.0
@@ -72,6 +69,11 @@ class WindowTerm(Term):
         weights = self._weigh(windows, column)
         places = largest(sign * weights, top)
         return [windows[place] for place in places.tolist()], weights[places]
+
+    def _weighed_windows(self, item: Any, column: int) -> Weighted:
+        windows = self._windows(item)
+        pairs = zip(windows, self._weigh(windows, column).tolist(), strict=True)
+        return [(self._name(window), weight) for window, weight in pairs if weight]
 
     def _windows(self, item: Any) -> list[Any]:
         size = self.kernel._window

@@ -1,6 +1,7 @@
 """Plots of what `ratkern.evaluate` returns."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ _MOST_NAMED_CURVES = 8
 _MOST_NUMBERED_ROWS = 20
 _MOST_POINTS = 5000
 
+Corner = Literal["lower left", "lower right"]
 Curve = Callable[[Bools, Floats], tuple[Floats, Floats]]
 
 
@@ -30,7 +32,7 @@ def _outcomes(evaluation: Evaluation) -> Outcomes:
     return evaluation._truth
 
 
-def _curves(evaluation: Evaluation, ax: Axes, curve: Curve, figure: str, corner: str) -> None:
+def _curves(evaluation: Evaluation, ax: Axes, curve: Curve, figure: str, corner: Corner) -> None:
     outcomes, known = _outcomes(evaluation), evaluation._predictions.classes
     names = [evaluation["positive"]] if "positive" in evaluation else known
     figures = evaluation["classes"]
@@ -43,7 +45,7 @@ def _curves(evaluation: Evaluation, ax: Axes, curve: Curve, figure: str, corner:
         (line,) = ax.plot(*curve(outcomes.truth[:, column], outcomes.scores[:, column]))
         line.set(**style)
         lines.append(line)
-        labels.append(f"{figures[name][figure]:.3f}  class {short(name, 24)}")
+        labels.append(f"class {short(name, 20)}: {figures[name][figure]:.3f}")
     if is_crowd:
         pooled = curve(outcomes.truth[:, : len(known)].ravel(), outcomes.scores.ravel())
         lines = [lines[0], *ax.plot(*pooled, color=AGAINST, linewidth=2)]

@@ -64,10 +64,16 @@ def _marked(texts: list[str], values: Floats | list[float]) -> list[tuple[str, f
 
 def _fill(example: Example, why: ItemExplanation) -> None:
     if why._has_positions and why._seconds < _SECONDS_PER_EXAMPLE:
-        values, first = why.contributions, 0
+        terms, first, remarks = why._whole._terms, 0, []
+        if terms and all(term.knows_occurrences for term in terms):
+            values = why.contributions
+        else:
+            values = -why.changes([""])[""]
+            remarks.append("what deleting each symbol would take away")
         if len(values) > _MOST_SYMBOLS:
             first = int(np.convolve(np.abs(values), np.ones(_MOST_SYMBOLS), "valid").argmax())
-            example.remark = f"symbols {first + 1:,} to {first + _MOST_SYMBOLS:,}"
+            remarks.append(f"symbols {first + 1:,} to {first + _MOST_SYMBOLS:,}")
+        example.remark = "; ".join(remarks)
         shown = slice(first, first + _MOST_SYMBOLS)
         example.kind = "symbols" if isinstance(why.item, str) else "words"
         example.marks = _marked([*map(printable, why.item[shown])], values[shown])
@@ -95,7 +101,9 @@ def examples_of(
             else:
                 true, guess = f"{truth[member]:.4g}", f"{why.score:.4g}"
             name = items.ids[member] if items.ids else ""
-            name = f"record {member + 1:,}" + f" ({name})" * (name not in ("", str(member + 1)))
+            name = f"record {member + 1:,}" + f" ({name})" * (
+                name not in ("", str(member + 1), true)
+            )
             groups.setdefault(title, []).append(Example(name, true, guess, why.label, why.score))
             _fill(groups[title][-1], why)
     return groups

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from ratkern._base.progress import progress
 from ratkern._base.text import cell, printable
@@ -12,7 +13,7 @@ from ratkern.learn.item_explanation import ItemExplanation
 from ratkern.learn.model_explanation import ModelExplanation
 from ratkern.learn.motifs import Motif, reverse_complement
 from ratkern.learn.terms import Weighted
-from ratkern.report.tables import print_aligned, print_tsv
+from ratkern.report.tables import Table, print_aligned, print_tsv
 
 Row = Sequence[str | float]
 
@@ -46,6 +47,7 @@ class Side:
     title: str
     label: str
     features: Weighted
+    words: Weighted
     motif: Motif | None
 
     @property
@@ -60,13 +62,19 @@ class Side:
 
 def sides_of(whole: ModelExplanation, label: str | None, top: int) -> Iterator[Side]:
     """One class or else all, the positive one first."""
+
+    def side(title: str, name: str | None, against: bool = False) -> Side:
+        features = whole.features(name, top=top, against=against)
+        words = whole.words(name, top=top, against=against)
+        return Side(title, name or "", features, words, None if against else whole.motif(name))
+
     if not whole.classes:
-        yield Side("Raising the prediction", "", whole.features(top=top), whole.motif())
-        yield Side("Lowering the prediction", "", whole.features(top=top, against=True), None)
+        yield side("Raising the prediction", None)
+        yield side("Lowering the prediction", None, against=True)
         return
     names = sorted(whole.classes, key=lambda name: name != whole._positive)
     for name in names if label is None else [whole.classes[whole._column_of(label)]]:
-        yield Side(f"Class {name}", name, whole.features(name, top=top), whole.motif(name))
+        yield side(f"Class {name}", name)
 
 
 def motif_line(whole: ModelExplanation, motif: Motif) -> str:
@@ -74,17 +82,22 @@ def motif_line(whole: ModelExplanation, motif: Motif) -> str:
     return motif.consensus + other
 
 
+def _weight_table(kind: str, weighted: Weighted) -> Table:
+    return [["weight", kind]] + [[f"{weight:+#.4g}", visible(name)] for name, weight in weighted]
+
+
 def print_features(whole: ModelExplanation, label: str | None, top: int, as_tsv: bool) -> None:
     sides = list(sides_of(whole, label, top))
     if as_tsv:
         rows = ((side.label, *each) for side in sides for each in side.features)
-        print_tsv(["label", "feature", "weight"], rows)
+        print_tsv(["class", "feature", "weight"], rows)
         return
     for number, side in enumerate(sides):
-        table = [["weight", "feature"]]
-        table += [[f"{weight:+.4g}", visible(name)] for name, weight in side.features]
-        title = side.title
-        if side.motif:
+        title, table = side.title, _weight_table("feature", side.features)
+        if side.words:
+            pairs = zip_longest(_weight_table("word", side.words), table, fillvalue=["", ""])
+            table = [word + feature for word, feature in pairs]
+        elif side.motif:
             table = [[*row, text] for row, text in zip(table, side.aligned, strict=True)]
             title += f", motif {motif_line(whole, side.motif)}"
         if number:
@@ -100,13 +113,13 @@ def print_kmers(whole: ModelExplanation, k: int | None) -> None:
 
 
 def print_support(whole: ModelExplanation, top: int) -> None:
-    labels = [*whole.classes] or [None]
+    labels: list[str | None] = [*whole.classes] or [None]
     rows = [
         (name or "", each.member + 1, each.weight, excerpt(each.item))
         for name in (labels if whole._column is None else [labels[whole._column]])
         for each in whole.support(name, top=top)
     ]
-    print_tsv(["label", "record", "coefficient", "item"], rows)
+    print_tsv(["class", "record", "coefficient", "item"], rows)
 
 
 def _positions(why: ItemExplanation, top: int) -> Iterator[Row]:
@@ -143,7 +156,7 @@ _VIEWS: dict[str, tuple[list[str], Callable[[ItemExplanation, int], Iterator[Row
 def print_items(
     explanations: list[ItemExplanation], ids: Sequence[str], view: str | None, top: int
 ) -> None:
-    """By default, the finest view that suits the items."""
+    """By default, the finest view that suits the items. The list is emptied, to free memory."""
     if view is None:
         lattice = next((why for why in explanations if not why._has_positions), None)
         view = (
@@ -155,10 +168,11 @@ def print_items(
 
     def rows() -> Iterator[Row]:
         with progress("Explaining", len(ids)) as advance:
-            for member, (name, why) in enumerate(zip(ids, explanations, strict=True)):
+            explanations.reverse()
+            for member, name in enumerate(ids):
+                why = explanations.pop()
                 for row in rows_of(why, top) if member else first:
                     yield name, why.label or "", why.score, *row
-                why._forget()
                 advance(1)
 
-    print_tsv(["id", "label", "score", *header], rows())
+    print_tsv(["id", "class", "score", *header], rows())

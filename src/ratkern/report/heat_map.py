@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 
 from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
@@ -14,6 +15,7 @@ from ratkern.report.canvas import axes_or_new, blank_axes, name_ticks, write_pic
 from ratkern.report.canvas import require_picture_path as require_picture_path
 
 _MOST_CELLS = 800
+_SMALL_SIDE = 10
 
 
 def _block_means(values: Any) -> Floats:
@@ -25,7 +27,8 @@ def _block_means(values: Any) -> Floats:
         np.asarray(values[first:end], np.float64).mean(axis=0)
         for first, end in pairwise(rows.tolist())
     )
-    return np.array([np.add.reduceat(band, columns[:-1]) for band in bands]) / np.diff(columns)
+    sums = [np.add.reduceat(band, columns[:-1]) for band in bands]
+    return np.asarray(sums / np.diff(columns))
 
 
 def plot_gram(
@@ -37,8 +40,8 @@ def plot_gram(
 ) -> Axes:
     """A heat map of a kernel matrix. Past 800 rows or columns, a cell is the mean of a block.
 
-    The colours leave out the highest 1% of values, and the diagonal of a symmetric matrix, which
-    would otherwise wash out the rest.
+    The colours leave out the highest 1% of values, and the diagonal of a large symmetric matrix,
+    which would otherwise wash out the rest.
 
     >>> import ratkern as rk
     >>> from matplotlib.figure import Figure
@@ -50,12 +53,12 @@ def plot_gram(
         raise RatkernError(f"a heat map needs a matrix with values, not the shape {values.shape}")
     ax, (height, width), cells = axes_or_new(ax), values.shape, _block_means(values)
     counted = np.isfinite(cells)
-    if height == width > 2 and np.allclose(cells, cells.T):
+    if height == width > _SMALL_SIDE and np.allclose(cells, cells.T):
         np.fill_diagonal(counted, False)
     low, high = np.quantile(cells[counted], [0, 0.99], method="higher") if counted.any() else (0, 0)
-    limits = {"vmin": low, "vmax": high} if low < high else {}
+    norm = Normalize(low, high) if low < high else None
     extent = -0.5, width - 0.5, height - 0.5, -0.5
-    image = ax.imshow(cells, aspect="auto", interpolation="nearest", extent=extent, **limits)
+    image = ax.imshow(cells, aspect="auto", interpolation="nearest", extent=extent, norm=norm)
     is_cut = low < high < cells.max()
     ax.figure.colorbar(image, ax=ax, label="Kernel value", extend="max" if is_cut else "neither")
     for axis, ids, size in (ax.yaxis, row_ids, height), (ax.xaxis, column_ids, width):

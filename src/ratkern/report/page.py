@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from importlib.resources import files
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -59,13 +60,16 @@ def write_report(
     given = X if isinstance(X, Named) else items
     result = evaluate(model, given, y, reject_below=reject_below, reject_rate=reject_rate)
     whole = ModelExplanation(model)
+    sides = _sides(whole)
+    shown = [each for side in sides for each in side.words or side.features]
     with style.context("default"):
         page = _template().render(
-            source=getattr(X, "source", "") or f"{len(items):,} items",
+            source=Path(getattr(X, "source", "")).name or f"{len(items):,} items",
             facts=_facts(model, result),
             figures=[_figure(result, name) for name in result["intervals"]],
             rules=getattr(model, "rules_", None),
-            sides=[(side, _logo(whole, side)) for side in _sides(whole)],
+            sides=[(side, _logo(whole, side)) for side in sides],
+            heaviest_weight=max((abs(weight) for _, weight in shown), default=1),
             unshown=max(0, len(whole.classes) - _MOST_SIDES),
             examples=examples_of(result, whole, items),
             command=command,
@@ -130,7 +134,9 @@ def _sides(whole: ModelExplanation) -> list[Side]:
 
 
 def _logo(whole: ModelExplanation, side: Side) -> tuple[str, str] | None:
-    return side.motif and (motif_line(whole, side.motif), _drawn(plot_motif, side.motif, 5.6, 1.5))
+    if side.motif is None:
+        return None
+    return motif_line(whole, side.motif), _drawn(plot_motif, side.motif, 5.6, 1.5)
 
 
 def _regression(result: Evaluation) -> dict[str, Any]:
