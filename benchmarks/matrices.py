@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import cache, partial
+from unittest.mock import patch
 
 import numpy as np
 import peers
@@ -81,7 +82,7 @@ def rows():
     for workload in PROTEIN:
         peer = Peer("Biopython", peers.biopython_smith_waterman, 100, rk.SmithWaterman())
         yield Row("LocalAlignment", rk.LocalAlignment(), workload, 15, [peer])
-    peer = Peer("pynini", peers.pynini_trigrams, 200)
+    peer = Peer("pynini", peers.pynini_trigrams, 300)
     yield Row("Lattice trigrams", rk.NGram(3), "DSTC2 2000", 1000, [peer])
 
 
@@ -106,12 +107,12 @@ def items_of(workload, folder):
 
 
 def _timed(gram, items):
-    """The matrix, and the best rate of up to nine runs, stopping after two seconds."""
+    """The matrix, and the best rate of 2 to 15 runs, stopping after a second."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # fastsk prints as it works.
     gram(items[:40])
     seconds = []
     # The first full run may still compile, so ratkern and its peers all get two.
-    while len(seconds) < 2 or (len(seconds) < 9 and sum(seconds) < 2):
+    while len(seconds) < 2 or (len(seconds) < 15 and sum(seconds) < 1):
         began = time.process_time()
         matrix = gram(items)
         seconds.append(time.process_time() - began)
@@ -119,23 +120,28 @@ def _timed(gram, items):
     return matrix() if callable(matrix) else matrix, rate
 
 
-def in_own_process(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(function, *arguments).result()
+def process(**environment):
+    """A new interpreter, started under these environment variables."""
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    with patch.dict(os.environ, environment):
+        pool.submit(int).result()
+    return pool
 
 
-def compare(row, folder):
-    """Our rate, and the fastest peer with its rate."""
-    items = items_of(row.workload, folder)
-    ours, our_rate = in_own_process(_timed, partial(row.kernel, n_jobs=1), items)
-    rates = {}
+def compare(row, folder, builds):
+    """Our rate in each process of `builds`, the fastest peer, and its rate."""
+    items, gram = items_of(row.workload, folder), partial(row.kernel, n_jobs=1)
+    timings = [build.submit(_timed, gram, items).result() for build in builds]
+    ours, rates = timings[0][0], {}
+    np.testing.assert_allclose(timings[-1][0], ours, rtol=1e-9)
     for peer in row.peers:
         try:
-            theirs, rates[peer] = in_own_process(_timed, peer.gram, items[: peer.most])
+            with process() as alone:
+                theirs, rates[peer] = alone.submit(_timed, peer.gram, items[: peer.most]).result()
         except BrokenProcessPool:
             print(f"{peer.name} crashed on {row.name}, {row.workload}")
             continue
         expected = peer.twin(items[: peer.most]) if peer.twin else ours[: peer.most, : peer.most]
         np.testing.assert_allclose(expected, theirs, rtol=1e-4, atol=1e-7)
     fastest = max(rates, key=rates.get)
-    return our_rate, fastest, rates[fastest]
+    return [rate for _, rate in timings], fastest, rates[fastest]
