@@ -15,6 +15,9 @@ _MOST_CLASSES = 1000
 _FEW_CLASSES = 10
 _FULL_CLASS = 5
 _THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
+_DRESSED_NUMBER = re.compile(
+    r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}([.\s]\d{3})+,\d+|\(\d+[.,]\d+\)|\d+[.,]\d+-"
+)
 
 
 def positive_class(labels: Collection[str] | None) -> str | None:
@@ -143,7 +146,7 @@ class Labelling:
         elif (odd := self._odd_one()) is not None:
             warn(
                 f"{self.source}: label {quoted(odd)} is unlike the others, and counts as a class; "
-                "remove its row if it is a missing value, a slip or a second header"
+                "look for a missing value, a second header, or a number that is not written plainly"
             )
 
     def _odd_one(self) -> str | None:
@@ -161,6 +164,8 @@ class Labelling:
         ):
             # Several labels in one cell are not a slip.
             return next((label for label in texts if not re.search("[;|]|,.*,", label)), None)
+        if dressed := next(filter(_DRESSED_NUMBER.fullmatch, texts), None):
+            return dressed
         if 2 < len(counts) <= _FEW_CLASSES and not is_numeric(list(counts)):
             *_, (_, fewer), (rarest, fewest) = counts.most_common()
             return rarest if fewest == 1 and fewer >= _FULL_CLASS else None

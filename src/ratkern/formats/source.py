@@ -24,7 +24,7 @@ MAX_BYTES = 2 * 2**30
 MAX_LENGTH = 250_000_000  # The longest human chromosome fits.
 BLOCK = 2**20
 # What a file that is read whole takes in memory, for each of its bytes and lines.
-_PER_BYTE, _PER_LINE = 3, 150
+_PER_BYTE, _PER_LINE = 2, 60
 # Among all code pages, a short file fits several equally well and the guess is usually wrong.
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),

@@ -88,12 +88,17 @@ def in_symbols(records: list[Record], source: str, reading: Reading) -> list[Rec
         if kinds == {str} and _is_clean("".join(items), symbols):
             return records
         return list(_residues(records, symbols, source, reading))
-    for record in records:
-        if isinstance(record.item, str) and (found := _SUSPECT.fullmatch(record.item)):
-            kind = str(found.lastgroup)
-            where = f"{source}: record {quoted(record.id)}"
-            reading.doubt(kind, f"{where}: {quoted(record.item)} {_SUSPICIONS[kind]}")
-    return records
+    return [_text(one, source, reading) if isinstance(one.item, str) else one for one in records]
+
+
+def _text(record: Record, source: str, reading: Reading) -> Record:
+    if found := _SUSPECT.fullmatch(record.item):
+        kind, where = str(found.lastgroup), f"{source}: record {quoted(record.id)}"
+        reading.doubt(kind, f"{where}: {quoted(record.item)} {_SUSPICIONS[kind]}")
+    if "\xa0" in record.item:
+        reading.remark("no-break spaces read as spaces")
+        return record._replace(item=record.item.replace("\xa0", " "))
+    return record
 
 
 def _residues(
