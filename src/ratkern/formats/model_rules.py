@@ -98,6 +98,7 @@ def _report(stored: dict[str, Any]) -> RuleReport:
         None if states is None else _whole(states, 1, 2**63, "the number of states"),
         [each if isinstance(each, str) else _texts(each) for each in stored["questions"]],
         _flag(stored["settled"]),
+        _flag(stored["fits_poorly"]),
     )
 
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ratkern._base.arrays import Array, Bools, Floats
 from ratkern._base.errors import RatkernError, warn
-from ratkern._base.progress import progress
+from ratkern._base.progress import Advance, progress
 from ratkern.automata.machine import Automaton
 from ratkern.kernels.items import Items, ItemsLike
 from ratkern.kernels.parameters import choice, flag, refuse, whole
@@ -21,9 +21,9 @@ from ratkern.languages.rules.corpus import Corpus
 from ratkern.languages.rules.doubts import questions
 from ratkern.languages.rules.examples import distinct_examples, letters_of
 from ratkern.languages.rules.patterns import COVERS, narrowest_cover
-from ratkern.languages.rules.report import RuleReport, holds_up
+from ratkern.languages.rules.report import RuleReport
 from ratkern.languages.rules.rulebook import Rulebook
-from ratkern.languages.rules.sample import Sample
+from ratkern.languages.rules.sample import POOR_FIT, Sample
 from ratkern.languages.rules.search import Search
 from ratkern.languages.rules.selection import Theory
 from ratkern.languages.rules.tidying import rulebook_of
@@ -36,6 +36,8 @@ from ratkern.learn.machine import column_for
 
 MAX_SYMBOLS = 5_000_000
 _SCORED_AT_ONCE = 20_000
+# How far the held-out error may exceed the training error, if the language is to count as settled.
+_MOST_OVERFITTING = 0.02
 
 
 class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -120,14 +122,12 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         folds = min(self.cv, int(labels.sum()), int((~labels).sum()))
         folds = folds if folds > 1 else 0
         with progress("Searching for rules", 1 + folds) as advance:
-            search, theory, letters = self._search(examples, labels)
+            search, theory, letters = self._search(examples, labels, advance)
             book, asked = rulebook_of(search, theory, letters), questions(search, theory, letters)
-            advance(1)
             is_right = np.zeros(len(labels), bool)
             for train, test in stratified_folds(labels.astype(np.intp), folds) if folds else ():
-                trial = rulebook_of(*self._search(examples.take(train), labels[train]))
+                trial = rulebook_of(*self._search(examples.take(train), labels[train], advance))
                 is_right[test] = (_scores(trial, examples.take(test)) > 0) == labels[test]
-                advance(1)
 
         states = None
         with suppress(BudgetError):
@@ -137,9 +137,14 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             warn(f"found no rules that fit every label: {len(suspects):,} are left unexplained")
         held_out = float(is_right.mean()) if folds else None
         words: list[Word] = [each if items.separator else "".join(each) for each in asked or ()]
-        is_settled = asked == [] and holds_up(len(suspects) / len(items), held_out)
+        errors = (search.pool.wrong(theory) & search.sample.real).bit_count()
+        fits_poorly = errors > POOR_FIT * search.sample.rarer
+        overfits = held_out is not None and 1 - held_out > errors / len(labels) + _MOST_OVERFITTING
+        is_settled = asked == [] and not fits_poorly and not overfits
         self.classes_, self.alphabet_, self._rulebook = classes, alphabet, book
-        self.report_ = RuleReport(len(items), suspects, held_out, folds, states, words, is_settled)
+        self.report_ = RuleReport(
+            len(items), suspects, held_out, folds, states, words, is_settled, fits_poorly
+        )
         self.reading_: dict[str, Any] = dict(getattr(X, "settings", {}))
         return self
 
@@ -151,11 +156,13 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.alphabet, str | Sequence | None):
             raise refuse(self, "alphabet", "a string or a list of tokens")
 
-    def _search(self, examples: Items, labels: Bools) -> tuple[Search, Theory, list[str]]:
+    def _search(
+        self, examples: Items, labels: Bools, advance: Advance
+    ) -> tuple[Search, Theory, list[str]]:
         letters = letters_of(examples.sequences, labels)
         sample = Sample(Corpus.of(examples.sequences, letters), labels, self.exact)
         search = Search(sample, COVERS[self.cover])
-        return search, search.run(), letters
+        return search, search.run(advance), letters
 
     @property
     def rules_(self) -> list[str]:

@@ -6,9 +6,12 @@ from itertools import chain
 import numpy as np
 
 from ratkern._base.arrays import Array, Bools, Ints
-from ratkern.compute.bit_patterns import END, matches, position_masks
+from ratkern.compute.bit_patterns import ANY, END, matches, position_masks
 from ratkern.compute.sequences import Sequences
 from ratkern.languages.rules.patterns import FIRST_LETTER, UNNAMED, Pattern
+
+# Keeps a compiled call short, so that Ctrl-C gets through.
+_WORDS_AT_ONCE = 2**21
 
 
 class Corpus:
@@ -42,10 +45,17 @@ class Corpus:
     def positions(self, symbols: int) -> Array:
         """Where any of a set of symbols stands."""
         chosen = flags_of(symbols, len(self.masks))
+        if 2 * symbols.bit_count() > len(chosen):
+            others = np.bitwise_or.reduce(self.masks[UNNAMED:][~chosen[UNNAMED:]], axis=0)
+            return np.asarray(self.masks[ANY] & ~others)
         return np.asarray(np.bitwise_or.reduce(self.masks[chosen], axis=0))
 
     def matches(self, patterns: Sequence[Pattern]) -> Array:
         """A row of bits for each pattern. Sorted patterns share work."""
+        at_once = max(1, _WORDS_AT_ONCE // self.masks.shape[1])
+        if len(patterns) > at_once:
+            starts = range(0, len(patterns), at_once)
+            return np.concatenate([self.matches(patterns[k : k + at_once]) for k in starts])
         tiers: dict[int, int] = {}
         heads = [
             (len(steps), tiers.setdefault(hidden, len(tiers)), least, modulus, remainders)

@@ -14,6 +14,7 @@ from ratkern.languages.rules.patterns import (
     UNNAMED,
     Pattern,
     needs,
+    period_of,
 )
 
 # The cost of each pattern in some role. Lower is better.
@@ -31,11 +32,33 @@ def relatives(pattern: Pattern, codes: Sequence[int], cover: frozenset[str]) -> 
     found |= {
         pattern._replace(remainders=remainders ^ 1 << remainder) for remainder in range(modulus)
     }
-    if len(steps) == 1 and 1 < least <= MAX_STEPS:
-        found.add(Pattern(0, steps * least))
-    if len(set(steps)) == 1:
-        found.add(Pattern(0, steps[:1], len(steps)))
+    found |= {Pattern(hidden, other) for other in unrolled(pattern)}
+    if not pattern.is_counted and steps[-1] != AT_END:
+        found.update(Pattern(hidden, *each) for each in _repetitions(steps))
+    for whole in unrolled(pattern):
+        found.update(Pattern(hidden, *each) for each in _overlapping(whole))
     return sorted(other for other in found if other != pattern and is_sound(other, cover))
+
+
+def _repetitions(steps: Steps) -> Iterator[tuple[Steps, int]]:
+    """With one more or one fewer of the unit that it repeats, and as a count of that unit."""
+    opening = (steps[0] & ~1, *steps[1:])
+    unit = opening[: period_of(opening)]
+    yield steps + unit, 1
+    if len(unit) < len(steps):
+        yield steps[: -len(unit)], 1
+        yield unit, len(steps) // len(unit)
+    codes = tuple(step >> 1 for step in steps)
+    if len(steps) > 1:
+        yield steps + tuple(2 * code + (steps[-1] & 1) for code in codes[-period_of(codes) :]), 1
+
+
+def _overlapping(steps: Steps) -> Iterator[tuple[Steps, int]]:
+    """Counts of the shorter factors that overlap in it: ababab has abab twice, and ab thrice."""
+    codes = tuple(step >> 1 for step in steps if step != AT_END)
+    for least in range(2, len(codes) // max(period_of(codes), 1) + 1):
+        first, *rest = codes[: len(codes) - (least - 1) * period_of(codes)]
+        yield (2 * first, *(2 * code + 1 for code in rest)), least
 
 
 def is_sound(pattern: Pattern, cover: frozenset[str]) -> bool:
@@ -80,8 +103,8 @@ def unrolled(pattern: Pattern) -> list[Steps]:
         return []
     if least == 1:
         return [steps]
-    codes = [step >> 1 for step in steps]
-    period = next(p for p in range(1, len(codes) + 1) if codes[p:] == codes[: len(codes) - p])
+    codes = tuple(step >> 1 for step in steps)
+    period = period_of(codes)
     repeated = tuple(2 * code + 1 for code in codes[-period:]) * (least - 1)
     return [each for each in (steps * least, steps + repeated) if len(each) <= MAX_STEPS]
 
@@ -89,11 +112,25 @@ def unrolled(pattern: Pattern) -> list[Steps]:
 def tier_seeds(pattern: Pattern, letters: int) -> list[Pattern]:
     """Starting points for a search for its tier: hide all but its own letters, and close gaps."""
     everything = (1 << FIRST_LETTER + letters) - (1 << UNNAMED)
-    if pattern.hidden or "gaps" not in needs(pattern):
-        return [pattern] + [pattern.hiding(everything)] * (not pattern.hidden)
-    closed = tuple(step | 1 for step in pattern.steps if step != AT_END)
-    free = (closed[0] & ~1, *closed[1:])
-    return [Pattern(0, steps).hiding(everything) for steps in (free, closed, (*free, AT_END))]
+    return [each.hiding(everything) for each in closures(pattern)]
+
+
+def closures(pattern: Pattern) -> list[Pattern]:
+    """What it may be a blurred view of, on some tier: itself with all, or most, gaps closed."""
+    found = {pattern}
+    for steps in unrolled(pattern):
+        tail = (AT_END,) * (steps[-1] == AT_END)
+        body = steps[: len(steps) - len(tail)]
+        gaps = [place for place, step in enumerate(body) if place and not step & 1]
+        spaced = [set(range(0, len(body), stride)) for stride in range(2, len(body) // 2 + 1)]
+        for kept in [set(), *({place} for place in gaps), *spaced] if body else []:
+            rest = tuple(step | (place not in kept) for place, step in enumerate(body) if place)
+            found.add(Pattern(0, (body[0], *rest, *tail)))
+            if len(kept) < 2:
+                found.add(Pattern(0, (body[0] | 1, *rest, *tail)))
+                found.add(Pattern(0, (body[0], *rest, AT_END)))
+        found.update(Pattern(0, *each) for each in _overlapping(steps))
+    return sorted(found)
 
 
 def best_tier(
@@ -117,6 +154,11 @@ def on_best_tier(pattern: Pattern, present: Sequence[int], judge: Judge) -> tupl
     start = sum(1 << code for code in free) & pattern.hidden
     hidden, cost = best_tier(start, free, lambda tiers: judge([Pattern(t, *rest) for t in tiers]))
     return Pattern(hidden, *rest), cost
+
+
+def cheapest(patterns: Sequence[Pattern], judge: Judge, count: int) -> list[Pattern]:
+    order = np.argsort(judge(patterns), kind="stable") if patterns else []
+    return [patterns[place] for place in order[:count]]
 
 
 def climb(

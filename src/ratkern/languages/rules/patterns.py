@@ -13,6 +13,8 @@ AT_END = 2 * END + 1
 MAX_STEPS = 24
 MAX_MODULUS = 12
 MAX_COUNT = 10_000
+# Dear, since a set of remainders can mimic any set of small counts.
+_MODULUS_BITS = 16
 
 # What each cover lets a pattern do.
 COVERS = {
@@ -79,31 +81,44 @@ def pattern_bits(pattern: Pattern, letters: int) -> float:
     """The length of its description over an alphabet of `letters`, without its tier."""
     bits = _step_bits(pattern.steps, letters)
     if pattern.modulus:
-        return bits + 4 + pattern.modulus
+        return bits + _MODULUS_BITS + pattern.modulus
     return bits + (2 + 2 * math.log2(pattern.least) if pattern.least > 1 else 0)
 
 
 @lru_cache(maxsize=2**16)
 def _step_bits(steps: tuple[int, ...], letters: int) -> float:
+    body = steps[:-1] if steps[-1] == AT_END else steps
+    anchors = (steps[0] & 1) + (steps[-1] == AT_END)
+    links = tuple(step & 1 for step in body[1:])
+    # Gaps everywhere or nowhere take one flag; a mixture takes one for each step.
+    marks = 2 * anchors + 2 * (anchors > 0 and 0 in links)
+    if len(set(links)) == 2:
+        marks += min(2 + len(links), 4 + period_of(links))
+    codes = tuple(step >> 1 for step in body)
+    spelling, period = _spelling_bits(codes, letters), period_of(codes)
+    if 0 < 2 * period <= len(codes):
+        repeated = _spelling_bits(codes[:period], letters) + 1 + 1.5 * math.log2(len(codes))
+        spelling = min(spelling, repeated)
+    return 2 + spelling + marks
+
+
+def period_of(row: tuple[int, ...]) -> int:
+    return next((p for p in range(1, len(row)) if row[p:] == row[:-p]), len(row))
+
+
+def _spelling_bits(codes: tuple[int, ...], letters: int) -> float:
     fresh = math.log2(max(letters, 2))
     seen: set[int] = set()
-    flat = adaptive = marks = 0.0
-    for step in steps:
-        code = step >> 1
-        if code == END:
-            marks += 2
-        elif code == ANY:
-            marks += 3 + fresh
+    flat = adaptive = wildcards = 0.0
+    for code in codes:
+        if code == ANY:
+            wildcards += 3 + fresh
         else:
             # A letter that comes again is named among the few before it.
             adaptive += 1 + (math.log2(len(seen)) if code in seen else fresh)
             flat += fresh
             seen.add(code)
-    links = {step & 1 for step in steps[1:] if step != AT_END}
-    # Gaps everywhere or nowhere take one flag; a mixture takes one for each step.
-    marks += 2 * (steps[0] & 1) + (1 + len(steps) if len(links) == 2 else 0)
-    marks += 2 * (0 in links and (steps[0] & 1 or steps[-1] == AT_END))
-    return 2 + len(steps) / 2 + min(flat, adaptive) + marks
+    return len(codes) / 2 + min(flat, adaptive) + wildcards
 
 
 @lru_cache(maxsize=2**12)

@@ -1,6 +1,7 @@
 """Searching the covers for patterns that tell two sets of strings apart."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 from scipy.special import xlogy
@@ -15,7 +16,7 @@ from ratkern.compute.bit_patterns import (
     occurrences,
 )
 from ratkern.languages.rules.corpus import Corpus, row_of
-from ratkern.languages.rules.edits import climb, is_sound, on_best_tier, tier_seeds
+from ratkern.languages.rules.edits import cheapest, climb, is_sound, on_best_tier, tier_seeds
 from ratkern.languages.rules.patterns import (
     AT_END,
     FIRST_LETTER,
@@ -30,6 +31,32 @@ from ratkern.languages.rules.patterns import (
 _KEPT_PER_LENGTH = 5
 _MOST_COUNTED = 64
 _TIER_SEEDS = 6
+_COMMON, _MOST_COMMON = 0.9, 1024
+_SHORT_LETTERS, _SHORT_STEPS, _SHORT_MODULI = 4, 3, (2, 3)
+
+
+def short_patterns(codes: Sequence[int], cover: frozenset[str]) -> list[Pattern]:
+    """All the shortest patterns. In a parity or a small sample, none stands out by itself."""
+    codes = codes[:_SHORT_LETTERS]
+    found = [Pattern(0, (AT_END,))]
+    for size in range(1, _SHORT_STEPS + 1):
+        for (first, *rest), link in product(product(codes, repeat=size), (0, 1)):
+            steps = (2 * first, *(2 * code + link for code in rest))
+            found.append(Pattern(0, steps))
+            if link:
+                found += [Pattern(0, (steps[0] | 1, *steps[1:])), Pattern(0, (*steps, AT_END))]
+    for code in (ANY, *codes):
+        found += [Pattern(0, (2 * code,), 1, m, 1 << r) for m in _SHORT_MODULI for r in range(m)]
+    return [pattern for pattern in found if is_sound(pattern, cover)]
+
+
+def whole_string(codes: Sequence[int], cover: frozenset[str]) -> list[Pattern]:
+    """Patterns that single out one string: the last resort for an exception."""
+    if UNNAMED in codes:
+        return []
+    found = [Pattern(0, (*(2 * code + 1 for code in codes), AT_END))]
+    found += [Pattern(0, tuple(2 * code for code in codes))] * bool(codes)
+    return [pattern for pattern in found if is_sound(pattern, cover)]
 
 
 class Contrast:
@@ -57,7 +84,7 @@ class Contrast:
         rows, letters = self.corpus.matches(patterns), self.corpus.letters
         counts = [balances(rows, side, self._nothing, 0)[1] for side in self._sides]
         bits = [pattern_bits(p, letters) + tier_bits(p.hidden, letters) for p in patterns]
-        return np.array(bits) - self.gains(*counts)
+        return np.asarray(np.array(bits) - self.gains(*counts))
 
     def proposals(self, width: int, hidden: int = 0) -> list[Pattern]:
         """The best few patterns of each length and kind on one tier."""
@@ -78,7 +105,9 @@ class Contrast:
         # The best of each shape, since near copies of one pattern lead to the same tier.
         shapes = {(len(p.steps), p.steps[-1] & 1, p.is_counted): p for p in reversed(ranked)}
         chosen = sorted(shapes.values(), key=ranked.index)[:_TIER_SEEDS]
-        seeds = {seed for p in chosen for seed in tier_seeds(p, self.corpus.letters)}
+        seeds: set[Pattern] = set()
+        for pattern in chosen:
+            seeds.update(cheapest(tier_seeds(pattern, self.corpus.letters), self.judge, 3))
         found = dict(on_best_tier(seed, present, self.judge) for seed in sorted(seeds))
         best = sorted((p for p in found if p.hidden), key=found.__getitem__)[:2]
         for pattern in best:
@@ -97,7 +126,7 @@ class Contrast:
         record = 0.0
         for depth in range(1, MAX_STEPS):
             tried = links if depth > 1 or links == [False] else [False, True]
-            counts = np.zeros((2, len(paths), len(masks), 2), np.int32)
+            counts: Ints = np.zeros((2, len(paths), len(masks), 2), np.int32)
             for adjacent in tried:
                 counts[..., int(adjacent)] = extension_counts(
                     states, adjacent, masks, erased, corpus.codes, corpus.owners, self.cut
@@ -106,7 +135,13 @@ class Contrast:
             counts = counts.reshape(2, -1)
             live = np.flatnonzero(counts[0] + counts[1])
             gains = self.gains(*counts[:, live])
-            order = np.argsort(-gains, kind="stable")[:width]
+            order = np.argsort(-gains, kind="stable")
+            # In long strings every short factor occurs, so one that says nothing yet may grow
+            # into one that does.
+            shares = counts[:, live[order]] / np.array(self.sizes)[:, None]
+            is_common = (shares.max(axis=0) > _COMMON) & (links == [True])
+            common = np.flatnonzero(is_common)[:_MOST_COMMON]
+            order = order[np.union1d(np.arange(min(width, len(order))), common)]
             parents, steps = np.divmod(live[order], 2 * len(masks))
             paths = [(*paths[p], s) for p, s in zip(parents.tolist(), steps.tolist(), strict=True)]
             for path, gain in zip(paths[:_KEPT_PER_LENGTH], gains[order], strict=False):
@@ -115,12 +150,13 @@ class Contrast:
             best = gains.max(initial=0)
             record = max(record, best)
             going = steps != AT_END
-            if not going.any() or (depth > 3 and best < max(toll * depth, record / 16)):
+            is_spent = depth > 3 and best < max(toll * depth, record / 16) and not len(common)
+            if is_spent or not going.any():
                 return
             paths = [path for path in paths if path[-1] != AT_END]
             states = advanced(states, parents[going], steps[going], masks, erased)
             if links == [True] and self.cover & {"thresholds", "remainders"}:
-                yield from self._counted(paths, states, hidden, erased)
+                yield from self._counted(paths[:width], states[:width], hidden, erased)
 
     def _counted(
         self, paths: list[tuple[int, ...]], states: Array, hidden: int, erased: Array

@@ -4,10 +4,6 @@ from dataclasses import dataclass
 
 from ratkern.languages.words import Word, shown
 
-# With more errors than this, wrong labels are a poorer explanation than wrong rules.
-_MOST_WRONG_LABELS = 0.15
-_MOST_OVERFITTING = 0.02
-
 
 @dataclass(frozen=True)
 class RuleReport:
@@ -21,6 +17,7 @@ class RuleReport:
         states: Those of the minimal complete DFA; None if it outgrew the default budget.
         questions: Strings on which rules that fit as well, and are nearly as short, disagree.
         settled: True if no such rules were found, and the rules hold up on held-out strings.
+        fits_poorly: True if the errors are too many to be put down to wrong labels.
     """
 
     examples: int
@@ -30,6 +27,7 @@ class RuleReport:
     states: int | None
     questions: list[Word]
     settled: bool
+    fits_poorly: bool
 
     @property
     def training_errors(self) -> int:
@@ -47,16 +45,7 @@ class RuleReport:
             lines.append("The sample does not settle the language. Label these, and learn again:")
             lines += [f"  {shown(question)}" for question in self.questions]
         else:
-            lines.append("The sample does not settle the language: it may need more examples.")
-        if is_poor_fit(self.training_errors / self.examples):
+            lines.append("The sample does not settle the language: more examples may help.")
+        if self.fits_poorly:
             lines.append("These rules fit poorly: the language may lie outside the cover.")
         return "\n".join(lines)
-
-
-def is_poor_fit(error_rate: float) -> bool:
-    return error_rate > _MOST_WRONG_LABELS
-
-
-def holds_up(error_rate: float, held_out_accuracy: float | None) -> bool:
-    gap = 0.0 if held_out_accuracy is None else 1 - held_out_accuracy - error_rate
-    return not is_poor_fit(error_rate) and gap <= _MOST_OVERFITTING

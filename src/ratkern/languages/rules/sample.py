@@ -7,6 +7,7 @@ that tells which of the two was the real one. This is conditional noise-contrast
 """
 
 import random
+from collections.abc import Sequence
 from itertools import chain, pairwise
 
 import numpy as np
@@ -15,12 +16,18 @@ from scipy.special import gammaln
 from ratkern._base.arrays import Array, Bools, Floats, Ints
 from ratkern.compute.bit_patterns import END, balances
 from ratkern.languages.rules.corpus import Corpus, bits_of, row_of
+from ratkern.languages.rules.patterns import Pattern
 
 _NEAR_MISSES = 4000
 _MOST_PER_EXAMPLE = 8
-_NEAR_MISS_BITS = 2.0  # at stake for all the near misses of one example
+_NEAR_MISS_BITS = 4.0  # at stake for all the near misses of one example
 _FIRST_ERROR_BITS = 6.0
 _EXACT_ERROR_BITS = 60.0
+_SMALL_SAMPLE, _SMALL_SAMPLE_BITS = 120, 12.0
+# Beyond this share of the rarer class, wrong labels are a poorer explanation than wrong rules.
+POOR_FIT = 0.3
+# In patterns matched, or the equal of that in other work.
+_MOST_EFFORT = 250_000
 _SYMBOLS_PER_CHANGE = 5
 _MOST_CHANGES = 12
 
@@ -29,7 +36,7 @@ class Sample:
     """Sets of strings are bits: the examples, padding to a whole word, and the near misses."""
 
     def __init__(self, examples: Corpus, labels: Bools, exact: bool) -> None:
-        self.count, self.letters = len(examples), examples.letters
+        self.count, self.letters, self.is_exact = len(examples), examples.letters, exact
         self.cut = self.count // 64 + 1
         each = min(max(1, round(_NEAR_MISSES / self.count)), _MOST_PER_EXAMPLE)
         misses, self.parents = _near_misses(examples, labels, each)
@@ -43,11 +50,33 @@ class Sample:
         accepted = bits_of(labels) | bits_of(~labels[self.parents]) << 64 * self.cut
         # Indexed by a verdict: the strings that should get it.
         self.wanted = (self.everything ^ accepted, accepted)
-        self.miss_bits = _NEAR_MISS_BITS / each
-        self.error_bits = _error_bits(self.count, exact)
+        self.rarer = min(int(labels.sum()), int((~labels).sum()))
+        self._each, self._label_bits = each, _label_bits(self.count, exact)
+        self.miss_bits, self.error_bits = 0.0, self._label_bits
+        self.effort = 0.0
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Effort counts steps, not seconds, so that a sample always gives the same rules."""
+        return self.effort > _MOST_EFFORT
+
+    def trust_near_misses(self, errors: int) -> None:
+        """Start to reward them: the less, the more errors the labels alone have left.
+
+        Under noise a rule could earn more by chance than it costs to describe.
+        """
+        bits = _NEAR_MISS_BITS * max(0.0, 1 - errors / (POOR_FIT * max(self.rarer, 1))) ** 2
+        self.miss_bits = bits / self._each
+        # A misjudged example would otherwise be paid for its near misses, judged as it is.
+        self.error_bits = self._label_bits + bits * np.arange(self.count + 1)
+
+    def matches(self, patterns: Sequence[Pattern]) -> Array:
+        self.effort += len(patterns)
+        return self.corpus.matches(patterns)
 
     def cost(self, wrong: int) -> float:
         """The bits that it takes to correct the verdicts on a set of strings."""
+        self.effort += 2
         misses = (wrong & self.fake).bit_count()
         return float(self.error_bits[(wrong & self.real).bit_count()]) + self.miss_bits * misses
 
@@ -68,17 +97,19 @@ class Sample:
 
     def balances(self, rows: Array, raised: int, lowered: int = 0) -> Ints:
         """Each row's strings in `raised` less those in `lowered`: examples, then near misses."""
+        self.effort += 1 + len(rows) / 200
         return balances(rows, row_of(raised, self.words), row_of(lowered, self.words), self.cut)
 
 
-def _error_bits(count: int, exact: bool) -> Floats:
-    """[e]: the bits that name e wrong labels, with what their near misses stood to earn."""
+def _label_bits(count: int, exact: bool) -> Floats:
+    """[e]: the bits that name e wrong labels. In a small sample they are hardly credible."""
     errors = np.arange(count + 1.0)
     if exact:
         return _EXACT_ERROR_BITS * errors
     fewer = np.minimum(errors, count / 2)
     choices = (gammaln(count + 1) - gammaln(fewer + 1) - gammaln(count - fewer + 1)) / np.log(2)
-    return np.asarray(choices + _NEAR_MISS_BITS * errors + _FIRST_ERROR_BITS * (errors > 0))
+    surcharge = _SMALL_SAMPLE_BITS * max(0.0, 1 - count / _SMALL_SAMPLE)
+    return np.asarray(choices + surcharge * errors + _FIRST_ERROR_BITS * (errors > 0))
 
 
 def _near_misses(examples: Corpus, labels: Bools, each: int) -> tuple[list[list[int]], Ints]:

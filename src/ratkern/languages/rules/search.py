@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ratkern._base.arrays import Floats
-from ratkern._base.progress import progress
+from ratkern._base.progress import Advance
 from ratkern.languages.rules.corpus import bits_of_row, flags_of
 from ratkern.languages.rules.edits import (
     Judge,
     best_tier,
+    cheapest,
     climb,
+    closures,
     is_sound,
     on_best_tier,
     tier_seeds,
@@ -22,9 +24,10 @@ from ratkern.languages.rules.patterns import (
     pattern_bits,
     tier_bits,
 )
-from ratkern.languages.rules.proposals import Contrast
+from ratkern.languages.rules.proposals import Contrast, short_patterns, whole_string
 from ratkern.languages.rules.sample import Sample
 from ratkern.languages.rules.selection import (
+    MAX_RULES,
     Pool,
     Theory,
     in_order,
@@ -36,21 +39,24 @@ from ratkern.languages.rules.selection import (
 
 _ROUNDS = 8
 _WIDTH = 32
-_MOST_CONTRASTED = 1000
+_MOST_CONTRASTED, _FEWEST_CONTRASTED, _SYMBOLS_CONTRASTED = 1000, 50, 100_000
+_EFFORT_PER_WIDTH = 60
 _CONTRASTS_PER_ROUND = 10
 _TELLING_LETTERS = 6
+_TIER_SEEDS = 6
 
 
 class Search:
-    """All limits count steps, not seconds, so that a sample always gives the same rules."""
-
     def __init__(self, sample: Sample, cover: frozenset[str]) -> None:
         self.sample, self.cover, self.pool = sample, cover, Pool(sample)
         corpus = sample.corpus
         self.present = [c for c in range(UNNAMED, len(corpus.masks)) if corpus.masks[c].any()]
+        affordable = _SYMBOLS_CONTRASTED * len(corpus) // len(corpus.codes)
+        self._most_contrasted = min(_MOST_CONTRASTED, max(_FEWEST_CONTRASTED, affordable))
         self._rng = np.random.default_rng(0)
         self._contrasted: set[tuple[int, int, int]] = set()
         self._refined: dict[Theory, Theory] = {}
+        self._tried_on_tiers: set[tuple[int, int, int]] = set()
         self._telling: list[int] = []
 
     @property
@@ -58,25 +64,46 @@ class Search:
         """Every theory that no edit could improve."""
         return set(self._refined.values())
 
-    def run(self) -> Theory:
+    def run(self, advance: Advance) -> Theory:
+        """Fit the labels alone, and then let the near misses sharpen the rules."""
         sample, pool = self.sample, self.pool
         rejected, accepted = (side & sample.real for side in sample.wanted)
         best = min(pool.theory(verdict, []) for verdict in (False, True))
+        self._propose(accepted, rejected, 2 * _WIDTH, best, seek_tiers=True)
+        pool.add(short_patterns(self._telling, self.cover))
+        best = self._rounds(best, advance)
+        sample.trust_near_misses((pool.wrong(best) & sample.real).bit_count())
+        if not sample.miss_bits or sample.is_exhausted:
+            advance(1 / 2)
+            return pool.theory(best.verdict, best.rules)
+        self._refined.clear()
+        self._tried_on_tiers.clear()
+        return self._rounds(pool.theory(best.verdict, best.rules), advance)
+
+    def _rounds(self, best: Theory, advance: Advance) -> Theory:
         width = _WIDTH
-        with progress("Searching for rules", _ROUNDS) as advance:
-            self._propose(accepted, rejected, 2 * width, best, seek_tiers=True)
-            for turn in range(_ROUNDS):
-                before, best = best, self._selected(best)
-                advance(1)
-                if turn and best.cost > before.cost - 1:
-                    # Stalled. Errors may be wrong labels, or may hide a rule: look harder once.
-                    if width > _WIDTH or not pool.wrong(best) & sample.real:
-                        break
-                    width *= 4
-                contrasts = list(dict.fromkeys(self._contrasts(best)))[:_CONTRASTS_PER_ROUND]
-                for number, (first, second) in enumerate(contrasts):
-                    self._propose(first, second, width, best, seek_tiers=number < 2)
+        for turn in range(_ROUNDS):
+            before, best = best, self._selected(best)
+            advance(1 / 2 / _ROUNDS)
+            errors = self.pool.wrong(best) & self.sample.real
+            if not errors and not self.sample.miss_bits:
+                break
+            if turn and best.cost > before.cost - 1:
+                # Stalled. Errors may be wrong labels, or may hide a rule: look harder once.
+                if width > _WIDTH or not errors:
+                    break
+                width *= 4
+                self._propose_exceptions(errors)
+            contrasts = list(dict.fromkeys(self._contrasts(best)))[:_CONTRASTS_PER_ROUND]
+            for number, (first, second) in enumerate(contrasts):
+                self._propose(first, second, width, best, seek_tiers=number < 2)
+        advance((_ROUNDS - 1 - turn) / 2 / _ROUNDS)
         return best
+
+    def _propose_exceptions(self, errors: int) -> None:
+        members = np.flatnonzero(flags_of(errors, self.sample.count))[:MAX_RULES].tolist()
+        for member in members:
+            self.pool.add(whole_string(self.sample.corpus.string(member), self.cover))
 
     def _contrasts(self, theory: Theory) -> Iterator[tuple[int, int]]:
         """Pairs of sets of strings that better rules would tell apart."""
@@ -95,7 +122,7 @@ class Search:
         mixed = [(r & real & accepted, r & real & ~accepted) for r in regions if r & real & wrong]
         mixed = [pair for pair in mixed if min(side.bit_count() for side in pair) > 1]
         yield from mixed[:2]
-        for region in regions[:2]:
+        for region in regions[:2] if sample.miss_bits else ():
             yield region & real & ~wrong, region & sample.fake & wrong
         yield from mixed[2:]
 
@@ -104,10 +131,13 @@ class Search:
     ) -> None:
         if not first or not second or (first, second, width) in self._contrasted:
             return
+        if self.sample.is_exhausted:
+            return
+        self.sample.effort += _EFFORT_PER_WIDTH * width
         self._contrasted.add((first, second, width))
         corpus = self.sample.corpus
         sides = [np.flatnonzero(flags_of(side, len(corpus))) for side in (first, second)]
-        sides = [self._rng.permutation(side)[:_MOST_CONTRASTED] for side in sides]
+        sides = [self._rng.permutation(side)[: self._most_contrasted] for side in sides]
         contrast = Contrast(corpus.take(np.concatenate(sides)), len(sides[0]), self.cover)
         found = contrast.proposals(width)
         if not self._telling:
@@ -139,18 +169,34 @@ class Search:
             other = rebuilt(pool, best.verdict, kept, thrifty=True, banned=[place])
             if other.cost < best.cost:
                 best = self._refine(other)
-        return best
+        return self._leapt(best) if "tiers" in self.cover else best
+
+    def _leapt(self, theory: Theory) -> Theory:
+        """Try each pattern on a new tier, which may pay only once the others have followed it."""
+        for place in theory.places[:8]:
+            role = (place, *self.pool.outcomes(theory.rules, place))
+            if place not in theory.places or role in self._tried_on_tiers:
+                continue
+            if self.sample.is_exhausted:
+                break
+            self._tried_on_tiers.add(role)
+            pattern = self._on_a_tier(theory, place)
+            if pattern is not None:
+                other = self._replaced(theory, {place: pattern})
+                if other.cost < theory.cost + tier_bits(pattern.hidden, self.sample.letters):
+                    theory = min(theory, self._refine(other), key=Theory.rank)
+        return theory
 
     def _refine(self, start: Theory) -> Theory:
         """Edit each pattern in the company of the others, until none can be improved."""
         if start in self._refined:
             return self._refined[start]
-        pool, theory, settled = self.pool, start, set()
+        pool, sample, theory, settled = self.pool, self.sample, start, set()
         while True:
             before = theory
             for place in before.places:
                 role = (place, *pool.outcomes(theory.rules, place))
-                if place in theory.places and role not in settled:
+                if place in theory.places and role not in settled and not sample.is_exhausted:
                     settled.add(role)
                     theory = self._with(theory, {place: self._improved(theory, place)})
             if "tiers" in self.cover:
@@ -160,11 +206,14 @@ class Search:
                 self._refined[start] = self._refined[theory] = theory
                 return theory
 
-    def _with(self, theory: Theory, patterns: dict[int, Pattern]) -> Theory:
-        """Replace some patterns, if that is better."""
+    def _replaced(self, theory: Theory, patterns: dict[int, Pattern]) -> Theory:
         places = self.pool.add(patterns.values())
         literals = {o: 2 * new for o, new in zip(patterns, places, strict=True) if new is not None}
-        other = self.pool.theory(theory.verdict, substituted(theory.rules, literals))
+        return self.pool.theory(theory.verdict, substituted(theory.rules, literals))
+
+    def _with(self, theory: Theory, patterns: dict[int, Pattern]) -> Theory:
+        """Replace some patterns, if that is better."""
+        other = self._replaced(theory, patterns)
         return other if other.cost < theory.cost - 1e-9 else theory
 
     def judge(self, theory: Theory, place: int) -> Judge:
@@ -180,7 +229,7 @@ class Search:
                 + (0 if p.hidden in paid else tier_bits(p.hidden, sample.letters))
                 for p in patterns
             ]
-            rows = sample.corpus.matches(patterns)
+            rows = sample.matches(patterns)
             return np.asarray(sample.costs(rows, without, within)[: len(rows)] + bits)
 
         return costs
@@ -188,22 +237,40 @@ class Search:
     def _improved(self, theory: Theory, place: int) -> Pattern:
         judge, codes = self.judge(theory, place), self.codes(theory)
         pattern, cost = climb(self.pool.patterns[place], codes, self.cover, judge)
-        if "tiers" in self.cover:
-            seeds = tier_seeds(pattern, self.sample.letters)
-            if not pattern.hidden:
-                # A tier that starts far worse than the pattern seldom catches up.
-                seeds = [seeds[k] for k in np.argsort(judge(seeds), kind="stable")[:2]]
-            for seed in seeds:
-                other, other_cost = on_best_tier(seed, self.present, judge)
-                if other_cost < cost - 1e-9 and is_sound(other, self.cover):
-                    pattern, cost = other, other_cost
-        return pattern
+        options = [(pattern, cost)]
+        if pattern.hidden:
+            options.append(on_best_tier(pattern, self.present, judge))
+        for hidden in sorted({self.pool.patterns[p].hidden for p in theory.places} - {0}):
+            seeds = self._sound([each.hiding(hidden) for each in closures(pattern)])
+            options += [
+                climb(seed, codes, self.cover, judge)
+                for seed in cheapest(seeds, judge, 1)
+                if seed != pattern
+            ]
+        return min(options, key=lambda option: option[1])[0]
+
+    def _on_a_tier(self, theory: Theory, place: int) -> Pattern | None:
+        """The best stand-in for a pattern on a tier of its own, whether or not that pays yet."""
+        judge, codes = self.judge(theory, place), self.codes(theory)
+        seeds = self._sound(tier_seeds(self.pool.patterns[place], self.sample.letters))
+        found: dict[Pattern, float] = {}
+        for seed in cheapest(seeds, judge, _TIER_SEEDS):
+            pattern, cost = on_best_tier(seed, self.present, judge)
+            if pattern.hidden and pattern != seed:
+                found[pattern] = cost
+        if not found:
+            return None
+        pattern = climb(min(found, key=found.__getitem__), codes, self.cover, judge)[0]
+        return on_best_tier(pattern, self.present, judge)[0]
+
+    def _sound(self, patterns: list[Pattern]) -> list[Pattern]:
+        return [pattern for pattern in patterns if is_sound(pattern, self.cover)]
 
     def _retiered(self, theory: Theory) -> Theory:
         """Move all the patterns to one tier, and tune it for them together."""
         pool, sample = self.pool, self.sample
         tiers = {pool.patterns[place].hidden for place in theory.places} - {0}
-        if not tiers or len(theory.places) < 2:
+        if not tiers or len(theory.places) < 2 or sample.is_exhausted:
             return theory
         places, start = theory.places, theory
         patterns = [pool.patterns[place] for place in places]
@@ -211,7 +278,7 @@ class Search:
         free = [c for c in self.present if not any(letters >> c & 1 for letters in named)]
 
         def costs(hiddens: list[int]) -> Floats:
-            rows = sample.corpus.matches([Pattern(h, *p[1:]) for h in hiddens for p in patterns])
+            rows = sample.matches([Pattern(h, *p[1:]) for h in hiddens for p in patterns])
             totals = []
             for hidden, group in zip(hiddens, np.split(rows, len(hiddens)), strict=True):
                 sets = dict(zip(places, map(bits_of_row, group), strict=True))

@@ -67,7 +67,7 @@ class Pool:
         """
         patterns, sample = list(patterns), self.sample
         fresh = sorted(set(patterns) if twins else set(patterns) - self._place_of.keys())
-        rows, kept = sample.corpus.matches(fresh), []
+        rows, kept = sample.matches(fresh), []
         bits, tiers = self._bits.tolist(), self._tiers.tolist()
         for number, (pattern, row) in enumerate(zip(fresh, rows, strict=True)):
             held = bits_of_row(row) & sample.everything
@@ -144,12 +144,13 @@ class Pool:
 
 def polished(pool: Pool, theory: Theory) -> Theory:
     """Make the best small change until none helps."""
-    while True:
+    while not pool.sample.is_exhausted:
         options = [pool.theory(theory.verdict, rules) for rules in changes(pool, theory)]
         best = min(options, key=lambda option: option.cost, default=theory)
         if best.cost >= theory.cost - 1e-9:
-            return theory
+            break
         theory = best
+    return theory
 
 
 def simplifications(rules: Rules) -> Iterator[Rules]:
@@ -211,7 +212,7 @@ def rebuilt(
     starts from specific rules; the other kind takes the rule that saves most.
     """
     theory = pool.theory(verdict, kept)
-    while len(theory.rules) < MAX_RULES and pool.patterns:
+    while len(theory.rules) < MAX_RULES and pool.patterns and not pool.sample.is_exhausted:
         rule = _grown(pool, theory, thrifty, banned)
         if rule is None:
             break

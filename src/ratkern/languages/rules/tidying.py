@@ -20,13 +20,14 @@ def rulebook_of(search: Search, theory: Theory, letters: Sequence[str]) -> Ruleb
         [(patterns[literal >> 1], not literal & 1) for literal in sorted(rule)]
         for rule in in_order(theory.rules)
     ]
+    if not all(rules):
+        verdict, rules = not verdict, []
     # De Morgan's laws turn one rule of many tests into many rules of one. Take the fewer "not"s.
     tests = [test for rule in rules for test in rule]
     if len(rules) in (1, len(tests)) and 2 * sum(wanted for _, wanted in tests) < len(tests):
         opposites = [(pattern, not wanted) for pattern, wanted in tests]
-        if all(rules):
-            verdict = not verdict
-            rules = [[test] for test in opposites] if len(rules) == 1 else [opposites]
+        verdict = not verdict
+        rules = [[test] for test in opposites] if len(rules) == 1 else [opposites]
     ordered = (tuple(sorted(rule, key=lambda test: (not test[1], test[0]))) for rule in rules)
     return Rulebook(tuple(letters), verdict, tuple(sorted(ordered, key=lambda r: (len(r), r))))
 
