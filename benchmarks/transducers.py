@@ -125,7 +125,7 @@ def main():
             strings = ["".join(rng.choices(letters, k=length)) for _ in range(count)]
             with tempfile.TemporaryDirectory() as folder:
                 ours, peer, theirs, target = measure(letters, strings, Path(folder, "t.att"))
-            rates = f"{ours:,.0f} | {peer} | {theirs:,.0f} | {ours / theirs:,.3g}x"
+            rates = f"{ours:,.0f} | {peer} | {theirs:,.0f} | {ours / theirs:,.2f}x"
             print(f"{title} {rates} | {target}x |", flush=True)
 
 

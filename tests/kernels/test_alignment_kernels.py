@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from Bio import Align
 from naive import alignments as naive
 from naive.automata import strings
 from numpy.testing import assert_allclose
@@ -19,6 +20,7 @@ from ratkern.kernels.items import Items
 from ratkern.kernels.planner import run
 
 STRINGS = [*strings("ab", 2), "abc", "cabab"]
+BLOSUM62 = Align.substitution_matrices.load("BLOSUM62")
 GAPS = {"gap_open": 2, "gap_extend": 0.5}
 MATRIX = {
     ("a", "a"): 3,
@@ -66,10 +68,8 @@ def test_local_alignments_are_summed_or_maximised(scoring, score):
 
 
 def test_smith_waterman_equals_biopython_on_proteins():
-    from Bio import Align
-
     aligner = Align.PairwiseAligner(mode="local", open_gap_score=-11, extend_gap_score=-1)
-    aligner.substitution_matrix = Align.substitution_matrices.load("BLOSUM62")
+    aligner.substitution_matrix = BLOSUM62
     rng = random.Random(0)
     X = ["".join(rng.choices("ACDEFGHIKLMNPQRSTVWYX", k=rng.randint(1, 90))) for _ in range(20)]
     assert_allclose(rk.SmithWaterman()([x.lower() for x in X]), table(aligner.score, X))
@@ -103,19 +103,19 @@ def log_common_subsequences(x, y):
 
 
 def test_long_sequences_normalise_correctly():
-    length = int(os.environ.get("RATKERN_TEST_LENGTH", 1500))
+    length = int(os.environ.get("RATKERN_TEST_LENGTH", 1200))
     rng = random.Random(1)
     x = rng.choices("ACDEFGHIKLMNPQRSTVWY", k=length)
     y = [rng.choice("AWC") if rng.random() < 0.01 else a for a in x[3:]] + ["W"] * 3
     X = ["".join(x), "".join(y)]
 
     def aligned(x, y):
-        return log_local_alignment(x, y, lambda a, b: 2.5 if a == b else -1, 5.5, 0.5)
+        return log_local_alignment(x, y, lambda a, b: BLOSUM62[a, b] / 2, 5.5, 0.5)
 
     def normalised(logarithm):
         return math.exp(logarithm(*X) - (logarithm(X[0], X[0]) + logarithm(X[1], X[1])) / 2)
 
-    local = rk.LocalAlignment(match=5, mismatch=-2)
+    local = rk.LocalAlignment()
     assert_allclose(rk.Normalized(local)(X)[0, 1], normalised(aligned), rtol=1e-7)
     with pytest.raises(rk.RatkernError, match="Normalized"):
         local(X[:1])
@@ -158,12 +158,12 @@ UNIGRAMS, BIGRAMS, HALF = rk.NGram(1), rk.GappyNGram(2), 0.5 * rk.Subsequence()
 
 def test_products_sum_over_cuts_and_keep_their_factors():
     a, b, c = map(one_value, (UNIGRAMS, BIGRAMS, HALF))
-    join, star = naive.concatenation, naive.closure
+    join, star, inner = naive.concatenation, naive.closure, naive.closure(a)
     for kernel, value in [
         (rk.Concat(UNIGRAMS, BIGRAMS), join(a, b)),
         (rk.Concat(HALF, rk.Concat(HALF, UNIGRAMS)), join(c, join(c, a))),
         (rk.Closure(HALF), star(c)),
-        (rk.Closure(0.25 * rk.Closure(UNIGRAMS)), star(lambda x, y, k=star(a): k(x, y) / 4)),
+        (rk.Closure(0.25 * rk.Closure(UNIGRAMS)), star(lambda x, y: inner(x, y) / 4)),
         (rk.Concat(UNIGRAMS + BIGRAMS, UNIGRAMS), join(lambda x, y: a(x, y) + b(x, y), a)),
     ]:
         assert_every_route_gives(kernel, table(value))

@@ -52,27 +52,30 @@ def _sweep(
 ) -> tuple[Floats, Floats]:  # fmt: skip
     values, steps = np.empty((len(starts), FLOAT_LANES)), np.empty((len(starts), FLOAT_LANES))
     profile, span, held, scratch = new_profile(tables, y)
-    # Column j keeps 1 + M + X + Y of the row above, and X of this row.
-    cells = aligned_zeros(2 * len(y) * rows_per_cell(ring), FLOAT_LANES, np.float64)
+    # The first len(y) cells keep X, a column each. The rest keep 1 + M + X + Y, a diagonal each,
+    # which saves carrying that from column to column in registers that AVX2 lacks.
+    longest = 0
+    for length in lengths:
+        longest = max(longest, length)
+    cells = aligned_zeros((2 * len(y) + longest) * rows_per_cell(ring), FLOAT_LANES, np.float64)
     opened, extended = splat(opening), splat(extending)
     for row in range(len(starts)):
-        for j in range(len(y)):
-            put(ring, cells, 2 * j, one(ring))
-            put(ring, cells, 2 * j + 1, zero(ring))
-        total = one(ring)
-        for i in range(starts[row], starts[row] + lengths[row]):
+        for cell in range(2 * len(y) + lengths[row]):
+            put(ring, cells, cell, zero(ring) if cell < len(y) else one(ring))
+        total, end = one(ring), starts[row] + lengths[row]
+        for i in range(starts[row], end):
             block = held_block(x, i, span, held)
             if not block:
                 block = filled_block(tables, x, i, y, profile, span, held, scratch)
-            corner, across = one(ring), zero(ring)
+            across, diagonal = zero(ring), len(y) + end - i
             for j in range(len(y)):
-                aligned = times(ring, corner, load(profile, block + j))
-                corner, down = get(ring, cells, 2 * j), get(ring, cells, 2 * j + 1)
+                aligned = times(ring, get(ring, cells, diagonal + j), load(profile, block + j))
+                down = get(ring, cells, j)
                 total = plus(ring, total, aligned)
                 either = plus(ring, aligned, down)
                 down = plus(ring, times(ring, down, extended), times(ring, aligned, opened))
-                put(ring, cells, 2 * j, plus(ring, plus(ring, either, one(ring)), across))
-                put(ring, cells, 2 * j + 1, down)
+                put(ring, cells, j, down)
+                put(ring, cells, diagonal + j, plus(ring, plus(ring, either, one(ring)), across))
                 across = plus(ring, times(ring, across, extended), times(ring, either, opened))
         store(values, row, total[0])
         store(steps, row, total[1])

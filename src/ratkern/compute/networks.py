@@ -52,7 +52,8 @@ def network_of(machine: Transducer, symbols: Symbols) -> Network:
         parallel[key].append(arc)
     require_memory(32 * size * len(parallel), "this transducer", "use fewer states or symbols")
 
-    edges, tables, number_of = [], [], {}
+    tables: list[Table] = []
+    edges, number_of = [], {}
     for (source, target, reads_x, reads_y), arcs in parallel.items():
         table = _table(
             ring, size, machine.inputs[arcs], machine.outputs[arcs], machine.weights[arcs]

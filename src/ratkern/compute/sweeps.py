@@ -73,10 +73,14 @@ class Schedule:
     one_column: bool
 
 
+def ends_of(edges: Sequence[Edge]) -> Ints:
+    """The sources and the targets."""
+    return np.array([edge[:2] for edge in edges], np.int64).reshape(-1, 2).T
+
+
 def _order(states: int, edges: Sequence[Edge]) -> list[int] | None:
     """Sources first along a row, and otherwise last, so that few states need the row above kept."""
-    pairs = np.array([edge[:2] for edge in edges], np.int64).reshape(-1, 2)
-    rank = np.argsort(components_of(states, pairs[:, 0], pairs[:, 1])[0][::-1]).tolist()
+    rank = np.argsort(components_of(states, *ends_of(edges))[0][::-1]).tolist()
     waits, followers = [0] * states, defaultdict(list)
     for edge in edges:
         if not edge.reads_x and edge.source != edge.target:
@@ -113,7 +117,8 @@ def _without_twins(network: Network) -> Network:
     for edge in edges:
         incoming[edge.target].append(edge)
         leaving[edge.source].add(edge[1:])
-    twins, commuting = set(), set(network.commuting)
+    twins: set[int] = set()
+    commuting = set(network.commuting)
     for twin, arriving in list(incoming.items()):
         state = next((edge.source for edge in arriving if edge.source != twin), twin)
         skip = twin, False, True, arriving[0].table
@@ -137,8 +142,9 @@ def _without_twins(network: Network) -> Network:
         for edge in incoming[state]
         if edge.source not in twins
     ]
-    ends = {"initial": network.initial[kept], "final": network.final[kept]}
-    return replace(network, edges=edges, commuting=frozenset(map(number.get, commuting)), **ends)
+    initial, final = network.initial[kept], network.final[kept]
+    merged = frozenset(number[state] for state in commuting)
+    return replace(network, edges=edges, initial=initial, final=final, commuting=merged)
 
 
 def _sweeps_of(

@@ -163,7 +163,7 @@ def _call(
     # Column 0 is for the empty prefix of y.
     y = np.insert(y, 0, PADDING, axis=0)
     program = _program(schedule, len(y))
-    vectors = program.cells + len(y) * np.count_nonzero(schedule.tables.steps)
+    vectors = program.cells + len(y) * int(np.count_nonzero(schedule.tables.steps))
     require_memory(16 * FLOAT_LANES * vectors, "this transducer", "use shorter sequences")
     values, steps = loop(x, starts, lengths, y, x_ends, y_ends, schedule.tables, program)
     if paths:

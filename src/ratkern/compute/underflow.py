@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ratkern._base.arrays import Bools, Floats, Ints
+from ratkern._base.arrays import Bools, Floats
 from ratkern.automata.components import useful_components
 from ratkern.compute.graphs import by_source, components_of
-from ratkern.compute.profiles import Table
-from ratkern.compute.sweeps import Edge, Network
+from ratkern.compute.sweeps import Edge, Network, ends_of
 
 _SMALLEST_BITS = -1000
 # What underflows is multiplied by the number of paths ahead of it, for which this leaves room.
@@ -20,12 +19,8 @@ def _extreme_bits(*arrays: Floats) -> tuple[float, float]:
     return float(bits.min(initial=0)), float(bits.max(initial=0))
 
 
-def _pairs(edges: list[Edge]) -> Ints:
-    return np.array([edge[:2] for edge in edges], np.int64).reshape(-1, 2).T
-
-
 def _accepts(network: Network, edges: list[Edge]) -> bool:
-    sources, targets = _pairs(edges)
+    sources, targets = ends_of(edges)
     offsets, heads = by_source(len(network.final), sources, targets.astype(np.int32))
     roots = np.flatnonzero(network.initial)
     return len(useful_components(offsets, heads, roots, network.final != 0)[0]) > 0
@@ -35,13 +30,11 @@ class PathRange:
     """Bounds in bits on any part of a path: `fixed`, plus `per_symbol` for each symbol read."""
 
     def __init__(self, network: Network) -> None:
-        def bits_of(table: Table) -> tuple[float, float]:
-            return _extreme_bits(table.usual, table.values)
-
-        edges, of_tables = list(network.edges), list(map(bits_of, network.tables))
+        edges = list(network.edges)
+        of_tables = [_extreme_bits(table.usual, table.values) for table in network.tables]
         ends = np.array([_extreme_bits(network.initial), _extreme_bits(network.final)])
         self.largest_weight_bits = float(np.abs([*ends, *of_tables]).max())
-        sources, targets = _pairs(edges)
+        sources, targets = ends_of(edges)
         component = components_of(len(network.final), sources, targets)[1]
         # A path leaves each component once, but may take the edges within one again and again.
         leaving, cyclic = np.zeros((len(network.final), 2)), [np.zeros(2)]
@@ -61,4 +54,5 @@ class PathRange:
         with np.errstate(divide="ignore"):
             is_small = np.log2(np.abs(values)) < _TRUSTED_BITS + high
         # Unused lanes look like empty strings, and should not cause a second run.
-        return (low < _SMALLEST_BITS) & is_small & ((y_lengths > 0) | self._reads_x_alone)
+        is_real = (y_lengths > 0) | self._reads_x_alone
+        return np.asarray((low < _SMALLEST_BITS) & is_small & is_real)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -35,7 +34,8 @@ def _checked_costs(owner: object, name: str) -> SymbolCosts:
     if not isinstance(given, Mapping):
         return number(owner, name, 0, LARGEST_SCORE)
     for symbol, cost in given.items():
-        if not (isinstance(symbol, str) and isinstance(cost, Real) and 0 <= cost <= LARGEST_SCORE):
+        is_entry = isinstance(symbol, str) and isinstance(cost, Real)
+        if not is_entry or not 0 <= cost <= LARGEST_SCORE:
             raise refuse(owner, name, f"a cost from 0 to {LARGEST_SCORE:g}, or {{symbol: cost}}")
     return {str(symbol): float(cost) for symbol, cost in given.items()}
 
@@ -87,8 +87,7 @@ class EditDistance(Kernel):
         symbols = symbols_of(alphabet)
         require_arcs(len(symbols) ** 2)
         usual, listed = self._substitutions(symbols)
-        costs = {pair: listed.get(pair, usual) for pair in product(symbols, repeat=2)}
-        arcs = [(0, 0, *pair, cost) for pair, cost in costs.items()]
+        arcs = [(0, 0, a, b, listed.get((a, b), usual)) for a in symbols for b in symbols]
         deletions = [(0, 0, a, None, _cost(self.deletion, a)) for a in symbols]
         insertions = [(0, 0, None, b, _cost(self.insertion, b)) for b in symbols]
         return Transducer([*arcs, *deletions, *insertions], final=[0], semiring="tropical")

@@ -104,10 +104,10 @@ def factorize(kernel: Kernel | Transducer, alphabet: Iterable[str] = ()) -> Tran
     negative weights.
 
     >>> import ratkern as rk
-    >>> arcs = [(0, 1, "a", "a", 4), (0, 1, "a", "b", -2), (0, 1, "b", "a", -2), (0, 1, "b", "b", 5)]
+    >>> arcs = [(0, 1, x, y, 3 if x == y else -2) for x in "ab" for y in "ab"]
     >>> rk.Factored(factorize(rk.Transducer(arcs, final=[1])))(["a", "b"]).round(9)
-    array([[ 4., -2.],
-           [-2.,  5.]])
+    array([[ 3., -2.],
+           [-2.,  3.]])
     >>> factorize(rk.NGram(n=2), "ab")("abab", "ab")
     2.0
     """

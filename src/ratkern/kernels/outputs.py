@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import vstack
 
+from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError, about
 from ratkern._base.memory import require_memory
 from ratkern._base.progress import progress
@@ -19,7 +20,7 @@ from ratkern.compute.graphs import join
 from ratkern.compute.trie import Trie
 from ratkern.compute.wide import Wide
 from ratkern.kernels.features import Features, Load, pattern_load, space
-from ratkern.kernels.items import Items
+from ratkern.kernels.items import Item, Items
 
 _ARCS_PER_BATCH = 50_000
 _LONGEST_FEATURE = 1000
@@ -39,7 +40,7 @@ def _outputs(factor: Transducer, items: Items) -> Iterator[Automaton]:
 
 
 def _with_weights(
-    machine: Transducer, semiring: str, arcs: np.ndarray, one: float, zero: float
+    machine: Transducer, semiring: str, arcs: Floats, one: float, zero: float
 ) -> Transducer:
     ends = {name: np.where(getattr(machine, name), one, zero) for name in ("initial", "final")}
     return machine._replace(semiring=semiring, weights=arcs, **ends)
@@ -55,8 +56,8 @@ def longest_output(factor: Transducer) -> int | None:
     return int(longest) if longest <= _LONGEST_FEATURE else None
 
 
-def size_of(item: object) -> int:
-    return item.num_arcs if isinstance(item, Automaton) else len(item)  # type: ignore[arg-type]
+def size_of(item: Item) -> int:
+    return item.num_arcs if isinstance(item, Automaton) else len(item)
 
 
 def output_load(factor: Transducer, items: Items) -> Load | None:
@@ -78,8 +79,8 @@ def output_load(factor: Transducer, items: Items) -> Load | None:
                 return None
         except RatkernError:
             return None
-    letters, share = len(np.unique(factor.outputs[factor.outputs != EPSILON])), sizes.mean()
-    share /= sizes.max()
+    letters = len(np.unique(factor.outputs[factor.outputs != EPSILON]))
+    share = sizes.mean() / sizes.max()
     patterns = space(letters, longest) + longest
     features = pattern_load(len(items), min(patterns, share * paths + 1), patterns)
     prefixes = min(patterns / max(1, letters), longest * paths)
