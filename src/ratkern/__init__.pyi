@@ -1,3 +1,6 @@
+from . import automata as automata
+from . import languages as languages
+from . import report as report
 from ._base.errors import RatkernError as RatkernError
 from ._base.errors import RatkernWarning as RatkernWarning
 from .automata.machine import Automaton as Automaton

@@ -7,11 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ratkern._base.progress import note
 from ratkern._base.text import cell, printable
-from ratkern.formats.dataset import Dataset
-from ratkern.learn.predictions import predictions_for
-from ratkern.learn.rejection import Rejection
 
 Table = list[list[str]]
 
@@ -21,25 +17,6 @@ def print_tsv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> N
     table.writerow(map(cell, header))
     for row in rows:
         table.writerow(cell(value) if isinstance(value, str) else f"{value:.9g}" for value in row)
-
-
-def print_predictions(model: Any, data: Dataset, rejection: Rejection) -> None:
-    predictions = predictions_for(model, data)
-    columns: dict[str, list[Any]] = {"id": data.ids, "label": predictions.labels}
-    columns["score"] = predictions.scores.tolist()
-    if getattr(model, "probability", False):
-        chances = model._probabilities(predictions.decisions.reshape(len(data), -1))
-        if predictions.positive is not None:
-            chances = chances[:, [predictions.classes.index(predictions.positive)]]
-        columns["probability"] = chances.max(axis=1).tolist()
-    if rejection:
-        threshold = rejection.threshold(predictions.top_scores)
-        rejected = predictions.top_scores < threshold
-        note(f"Rejected {rejected.sum():,} of {len(data):,}, with top scores below {threshold!r}")
-        pairs = zip(columns["label"], rejected, strict=True)
-        columns["label"] = ["" if is_rejected else label for label, is_rejected in pairs]
-        columns["rejected"] = rejected.astype(int).tolist()
-    print_tsv(list(columns), zip(*columns.values(), strict=True))
 
 
 def with_interval(figures: Mapping[str, Any], name: str, digits: int = 3) -> str:
