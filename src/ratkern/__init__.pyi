@@ -8,6 +8,12 @@ from .automata.machine import Transducer as Transducer
 from .formats.dataset import Dataset as Dataset
 from .formats.language import read_language as read_language
 from .formats.language import write_language as write_language
+from .formats.machine_kernels import Factored as Factored
+from .formats.machine_kernels import Rational as Rational
+from .formats.machines import read_machine as read_machine
+from .formats.machines import write_machine as write_machine
+from .formats.openfst import from_pynini as from_pynini
+from .formats.openfst import to_pynini as to_pynini
 from .formats.model import load as load
 from .formats.model import save as save
 from .formats.reading import read as read
@@ -20,7 +26,7 @@ from .kernels.convolution import Convolution as Convolution
 from .kernels.cover import Cover as Cover
 from .kernels.definiteness import definiteness as definiteness
 from .kernels.edit_distance import EditDistance as EditDistance
-from .kernels.factored import Factored as Factored
+from .kernels.factorisation import factorize as factorize
 from .kernels.gapped_kmer import GappedKmer as GappedKmer
 from .kernels.gappy import GappyNGram as GappyNGram
 from .kernels.local_alignment import LocalAlignment as LocalAlignment
@@ -29,7 +35,6 @@ from .kernels.moments import Moment as Moment
 from .kernels.moments import Variance as Variance
 from .kernels.ngram import NGram as NGram
 from .kernels.path import Path as Path
-from .kernels.rational import Rational as Rational
 from .kernels.rescaled import Rescaled as Rescaled
 from .kernels.smith_waterman import SmithWaterman as SmithWaterman
 from .kernels.subsequence import Subsequence as Subsequence
