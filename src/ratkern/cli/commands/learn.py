@@ -108,7 +108,8 @@ def _learn_rules(learner: "rk.LanguageLearner", dataset: "rk.Dataset", table: Pa
     labels = labels_of(dataset)
     with about(dataset.source):
         learner.fit(dataset, labels)
-    print(printable(f"The strings labelled {dataset.positive}, by the cover {learner.cover_}:"))
+    cover = "several covers" if learner.cover_ == "auto" else f"the cover {learner.cover_!r}"
+    print(printable(f"Rules for the label {dataset.positive}, from {cover}:"))
     print("\n".join(f"  {rule}" for rule in learner.rules_))
     print(learner.report_)
 

@@ -36,7 +36,8 @@ class Sample:
     """Sets of strings are bits: the examples, padding to a whole word, and the near misses."""
 
     def __init__(self, examples: Corpus, labels: Bools, exact: bool) -> None:
-        self.count, self.letters, self.is_exact = len(examples), examples.letters, exact
+        self.count, self.letters = len(examples), examples.letters
+        self.may_be_mislabelled = not exact and self.count >= _SMALL_SAMPLE
         self.cut = self.count // 64 + 1
         each = min(max(1, round(_NEAR_MISSES / self.count)), _MOST_PER_EXAMPLE)
         misses, self.parents = _near_misses(examples, labels, each)

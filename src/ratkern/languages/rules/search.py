@@ -35,6 +35,7 @@ from ratkern.languages.rules.selection import (
     polished,
     rebuilt,
     substituted,
+    without_patches,
 )
 
 _ROUNDS = 8
@@ -78,7 +79,8 @@ class Search:
             return pool.theory(best.verdict, best.rules)
         self._refined.clear()
         self._tried_on_tiers.clear()
-        return self._rounds(pool.theory(best.verdict, best.rules), advance)
+        best = self._rounds(pool.theory(best.verdict, best.rules), advance)
+        return without_patches(pool, best) if sample.may_be_mislabelled else best
 
     def _rounds(self, best: Theory, advance: Advance) -> Theory:
         width = _WIDTH

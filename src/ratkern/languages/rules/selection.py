@@ -21,6 +21,7 @@ MAX_LITERALS = 5
 _RULE_BITS = 2.0
 _LITERAL_BITS = 2.5
 _GROWN_AT_ONCE = 3
+_PATCH_BITS = 8.0
 
 
 class Theory(NamedTuple):
@@ -151,6 +152,26 @@ def polished(pool: Pool, theory: Theory) -> Theory:
             break
         theory = best
     return theory
+
+
+def without_patches(pool: Pool, theory: Theory) -> Theory:
+    """Drop what barely pays for the few examples that it explains: they may be mislabelled.
+
+    A short string takes no more bits to spell out in a rule than to name as an error.
+    """
+    real = pool.sample.real
+    while True:
+        errors = (pool.wrong(theory) & real).bit_count()
+        simpler = (pool.theory(theory.verdict, rules) for rules in simplifications(theory.rules))
+        doubtful = [
+            other
+            for other in simpler
+            if (pool.wrong(other) & real).bit_count() > errors
+            and other.cost < theory.cost + _PATCH_BITS
+        ]
+        if not doubtful:
+            return theory
+        theory = min(doubtful, key=Theory.rank)
 
 
 def simplifications(rules: Rules) -> Iterator[Rules]:

@@ -24,6 +24,8 @@ def sentences(book: Rulebook) -> list[str]:
 
 def _clause(pattern: Pattern, is_wanted: bool, letters: Sequence[str]) -> str:
     remarks = [_tier(pattern.hidden, letters)] if pattern.hidden else []
+    if len(pattern.steps) > 2 and set(pattern.steps) == {pattern.steps[0] & ~1}:
+        pattern = Pattern(pattern.hidden, pattern.steps[:1], len(pattern.steps))
     if pattern.steps == (2 * ANY,):
         text = f"its length is {_amount(pattern, is_wanted)}"
     else:

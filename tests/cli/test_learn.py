@@ -1,0 +1,66 @@
+import json
+from itertools import product
+
+import pytest
+
+from ratkern.cli.demos import language as demo
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Strings with no b after an a, and one wrong label."""
+    strings = ["".join(letters) for letters in product("abc", repeat=5)]
+    rows = [(s, ("b" not in s.partition("a")[2]) != (s == "cacbc")) for s in strings]
+    path = tmp_path / "train.txt"
+    path.write_text("".join(f"{s}\t{str(label).upper()}\n" for s, label in rows))
+    return path
+
+
+def test_learn_then_predict_evaluate_and_compare(cli, data, tmp_path):
+    model, dfa, table = (tmp_path / name for name in ("m.model", "m.att", "suspects.tsv"))
+    done = cli("learn", data, "--model", model, "--dfa", dfa, "--suspects", table)
+    assert done.code == 0, done.err
+    assert "  rejects if it contains a, then later b\n" in done.out
+    for line in ("Training errors: 1 of 243", "3-fold cross-validation: 0.996", "DFA: 3 states"):
+        assert line in done.out
+    assert "record 186, labelled TRUE: cacbc" in done.out
+    assert table.read_text() == "id\tlabel\ttext\n186\tTRUE\tcacbc\n"
+    assert cli("predict", model, data).out.splitlines()[1:3] == ["1\tTRUE\t0.5", "2\tFALSE\t-0.5"]
+    assert json.loads(cli("evaluate", model, data, "--json").out)["accuracy"] == 242 / 243
+    for learned in (model, dfa):
+        assert cli("language", "equal", learned, "ideals:!ab").code == 0
+
+
+def test_the_svm_is_the_other_method(cli, tmp_path):
+    (tmp_path / "tiny.txt").write_text("a\tTRUE\nb\tFALSE\nab\tTRUE\nbb\tFALSE\n")
+    model, dfa = tmp_path / "m.model", tmp_path / "m.att"
+    done = cli("learn", tmp_path / "tiny.txt", "--model", model, "--method", "svm", "--dfa", dfa)
+    assert done.code == 0, done.err
+    assert "margin" in done.out.lower()
+    assert cli("language", "equal", model, dfa).code == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-C", "1"], "-C does not apply to --method rules"),
+        (["--method", "svm", "--cv", "0"], "--cv does not apply to --method svm"),
+        (["--cover", "tier"], "cover must be"),
+        (["--dfa", "m.model"], "must name different files"),
+        (["--suspects", "train.txt"], "train.txt"),
+    ],
+)
+def test_a_wrong_option_is_refused_before_any_work(cli, data, options, message, monkeypatch):
+    monkeypatch.chdir(data.parent)
+    done = cli("learn", data.name, "--model", "m.model", *options)
+    assert done.code != 0
+    assert message in done.err
+    assert [path.name for path in data.parent.iterdir()] == ["train.txt"]
+
+
+def test_the_demo_finds_its_rules_and_its_wrong_labels(capsys):
+    demo.run()
+    out = capsys.readouterr().out
+    assert "rejects if it contains close, then later write" in out
+    assert "rejects if the count of lock is at least 3" in out
+    assert "include 6 of the 6 wrong labels" in out
