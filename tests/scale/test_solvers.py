@@ -94,7 +94,8 @@ def test_streamed_features_give_the_kernel(monkeypatch, dna, kernel):
     items, new = Items([*dna(14)[0], "", "ACGNNTACGTAC"]), Items([*dna(4, seed=1)[0], "XYZ"])
     stream = surveyed(kernel, items)
     table, close = stream.weights(np.eye(len(items))), {"rtol": 1e-9, "atol": 1e-9}
-    np.testing.assert_allclose(stream.rows(np.arange(len(items))) @ table, kernel(items), **close)
+    gram = stream.rows(np.arange(len(items))) @ table
+    np.testing.assert_allclose(gram.toarray(), kernel(items), **close)
     np.testing.assert_allclose(stream.scores(new, table), kernel(new, items), **close)
 
 

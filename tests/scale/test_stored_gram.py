@@ -171,6 +171,26 @@ def test_training_reuses_a_stored_matrix(monkeypatch, tmp_path, dna, kernel, bud
     assert abs(model.decision_function(items) - expected).max() < 0.01
 
 
+def test_train_makes_or_reuses_a_matrix(cli, fasta, tmp_path):
+    data, model, spec = fasta(70), tmp_path / "m.model", ("--kernel", repr(KERNEL))
+    train = "train", data, "--label-from-id", "--model", model
+
+    def scores(*options):
+        assert cli(*train, *options).code == 0
+        return rk.load(model).decision_function(rk.read(data))
+
+    expected, raw, made = scores(*spec), tmp_path / "raw.zarr", tmp_path / "made.zarr"
+    cli("gram", data, *spec, "--output", raw)
+    before = stamps(raw)
+    for options in (("--gram", raw), ("--gram", made, *spec), ("--gram", made)):
+        np.testing.assert_allclose(scores(*options), expected, atol=1e-6)
+    assert stamps(raw) == before
+    assert "another kernel" in cli(*train, "--gram", raw, "--kernel", "NGram(2)").err
+    assert "it is normalised" in cli(*train, "--gram", made, "--no-normalize").err
+    fasta(70, seed=1)
+    assert "other data" in cli(*train, "--gram", raw).err
+
+
 @pytest.mark.parametrize("name", ["k.zarr", "k.npy"])
 def test_gram_draws_its_matrix(cli, fasta, tmp_path, name):
     picture = tmp_path / "k.svg"

@@ -22,6 +22,10 @@ _OWN_GROUP = Path("/proc/self/cgroup")
 _budget: float | None = None
 
 
+class NoRoomError(RatkernError):
+    """A refusal that a caller with a leaner way may catch."""
+
+
 def parse_size(size: float | str) -> float:
     """
     >>> parse_size("4G"), parse_size("1.5 MiB")
@@ -103,6 +107,6 @@ def fits(size: float) -> bool:
 def require_memory(size: float, what: str, way_out: str) -> None:
     if not fits(size):
         left = "is free" if _budget is None else f"is left of --max-memory {format_size(_budget)}"
-        raise RatkernError(
+        raise NoRoomError(
             f"{what} needs {format_size(size)}, more than {left} ({format_size(room())}); {way_out}"
         )

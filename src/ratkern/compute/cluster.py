@@ -42,7 +42,7 @@ def resources(*, max_memory: float | str | None = None, scheduler: Any = None) -
     >>> with rk.resources(max_memory="1G"):
     ...     rk.NGram(n=2)(["ab"] * 100_000)
     Traceback (most recent call last):
-    ratkern._base.errors.RatkernError: a kernel matrix of 100,000 x 100,000 needs 80 GB, ...
+    ratkern._base.memory.NoRoomError: a kernel matrix of 100,000 x 100,000 needs 80 GB, ...
     """
     global _cluster
     earlier = _cluster

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.memory import require_memory, room
@@ -21,6 +21,7 @@ from ratkern.kernels.tiling import bare, sample_of
 _LARGEST_BLOCK = 250e6
 # The trie as it doubles, and a column's factor and weight.
 _BYTES_PER_COLUMN = 48
+_BYTES_PER_WEIGHT = 24
 
 # A block's counts under each term, and its items' scales with a column for each term.
 Counts = tuple[list[Sparse], Floats]
@@ -121,23 +122,33 @@ class FeatureStream:
         counts = counts or _counts(self._terms, self._tries, self.items.take(members))
         return self._joined(counts, self._scales[members])
 
-    def weights(self, coefficients: Floats) -> Floats:
-        """The table for which `rows @ table` is `K @ coefficients`."""
-        what = f"a table of {self.width:,} x {coefficients.shape[1]:,} weights"
-        require_memory(16 * self.width * coefficients.shape[1], what, "raise --max-memory")
-        table = np.zeros((self.width, coefficients.shape[1]))
-        support = np.flatnonzero(coefficients.any(axis=1))
-        for members in self.blocks(support) if len(support) else []:
-            table += self.rows(members).T @ coefficients[members]
-        table[self.first_negative :] *= -1
+    def _recounted(self, members: Ints) -> Iterator[tuple[Ints, list[Sparse]]]:
+        for block in self.blocks(members):
+            yield block, _counts(self._terms, self._tries, self.items.take(block))
+
+    def weights(self, coefficients: Floats) -> Sparse:
+        """The table for which `rows @ table` is `K @ coefficients`. It surveys, if need be."""
+        support = np.union1d(0, np.flatnonzero(coefficients.any(axis=1)))
+        sums = [csr_array((1, coefficients.shape[1])) for _ in self._terms]
+        for members, counts in self._recounted(support) if self._factors else self.survey():
+            for term, matrix in enumerate(counts):
+                scaled = csr_array(coefficients[members] * self._scales[members, term, None])
+                sums[term].resize((matrix.shape[1], scaled.shape[1]))
+                sums[term] += matrix.T @ scaled
+            size = _BYTES_PER_WEIGHT * sum(each.nnz for each in sums)
+            require_memory(size, "the table of weights", "raise --max-memory")
+        table = vstack(sums, format="csr")
+        factors = np.concatenate(self._factors)
+        factors[self.first_negative :] *= -1
+        table.data *= np.repeat(factors, np.diff(table.indptr))
         return table
 
-    def scores(self, items: Items, table: Floats) -> Floats:
+    def scores(self, items: Items, table: Sparse) -> Floats:
         """`K(items, surveyed items) @ coefficients`, given the table of those coefficients."""
         scores = np.zeros((len(items), table.shape[1]))
         largest = self._block_bytes / self._bytes_per_size
         for members in in_blocks(np.arange(len(items)), sizes_of(items), largest):
             block = items.take(members)
             counts = _counts(self._terms, self._tries, block)
-            scores[members] = self._joined(counts, _scales(self._terms, block)) @ table
+            scores[members] = (self._joined(counts, _scales(self._terms, block)) @ table).toarray()
         return scores

@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 
 from ratkern._base.arrays import Floats, Ints
+from ratkern._base.memory import require_memory
 from ratkern.automata.machine import Automaton
 from ratkern.compute.counts import Sparse
 from ratkern.compute.trie import Trie
@@ -70,7 +71,13 @@ class Term:
         if isinstance(self.kernel, Factored):
             return np.ones(trie.size)
         weights = self.kernel._pattern_weights(trie)
-        return weights * self.kernel._strand_weights(trie) if self.kernel.both_strands else weights
+        if not self.kernel.both_strands:
+            return weights
+        longest = trie.depths(np.array([trie.size - 1]))[0]
+        require_memory(
+            40 * longest * trie.size, "pairing the strands' patterns", "use shorter ones"
+        )
+        return weights * self.kernel._strand_weights(trie)
 
 
 def terms_of(kernel: Kernel, factor: float = 1.0, wrappers: Wrappers = ()) -> list[Term]:

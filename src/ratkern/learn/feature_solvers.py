@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.memory import fits
@@ -131,7 +131,7 @@ class StreamSolver(Solver):
     def scores(self, members: Ints, solution: Solution) -> Floats:
         table = self._stream.weights(solution.coefficients)
         blocks = [self._stream.rows(block) @ table for block in self._stream.blocks(members)]
-        return np.asarray(np.concatenate(blocks) + solution.intercepts)
+        return np.asarray(vstack(blocks).toarray() + solution.intercepts)
 
 
 def _compacted(blocks: list[Sparse], first_negative: int, n_jobs: int | None) -> FeatureSolver:

@@ -1,13 +1,14 @@
 """Scores new items from a model's support items."""
 
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ratkern._base.arrays import Bools, Floats
-from ratkern._base.errors import RatkernError, warn
-from ratkern._base.memory import room
+from ratkern._base.errors import warn
+from ratkern._base.memory import NoRoomError, room
 from ratkern.compute.cluster import current_cluster, spread
 from ratkern.compute.tiles import in_threads
 from ratkern.kernels.base import Kernel, Scorer
@@ -45,7 +46,9 @@ class Expansion:
 
     @cached_property
     def _table(self) -> Scorer | None:
-        return self._kernel._collapsed(self._support, self._coefficients) if self._support else None
+        with suppress(NoRoomError):
+            return self._kernel._collapsed(self._support, self._coefficients)
+        return None
 
     @cached_property
     def _streamed_table(self) -> Scorer | None:
@@ -53,25 +56,27 @@ class Expansion:
         terms = feature_terms(self._kernel, sample_of(self._support))
         stream = FeatureStream(terms, self._support)
         try:
-            for _ in stream.survey():
-                pass
             return partial(stream.scores, table=stream.weights(self._coefficients))
-        except RatkernError:
+        except NoRoomError:
             # The table does not fit. Comparing item by item needs none.
             return None
 
     def _scorer(self, items: Items) -> Scorer | None:
-        if self._table or not self._support or items.has_automata > self._support.has_automata:
+        if not self._support:
+            return None
+        if self._table or (items.has_automata and not self._support.has_automata):
             return self._table
         # A table is made once comparing item by item would have cost more in all.
         self._compared += len(items)
         sample = sample_of(self._support)
-        pairs = self._compared * len(self._support)
-        seconds = pairs * self._kernel._route(sample, len(sample) ** 2).pair_seconds
+        route = self._kernel._route(sample, len(sample) * _ITEMS_PER_BLOCK)
+        # Each block of items prepares the support items anew.
+        setups = np.ceil(self._compared / _ITEMS_PER_BLOCK) * route.setup_seconds / len(sample)
+        seconds = len(self._support) * (self._compared * route.pair_seconds + setups)
         if seconds < _SECONDS_WORTH_SAVING:
             return None
         load = load_of(feature_terms(self._kernel, sample), sample)
-        counted = (2 * len(self._support) + self._compared) / len(sample)
+        counted = (len(self._support) + self._compared) / len(sample)
         return self._streamed_table if load and counted * load.seconds < seconds else None
 
     def _score(

@@ -1,6 +1,8 @@
 """LIBSVM on the matrix, and the choice among the solvers. All exact ones solve one problem."""
 
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from sklearn import config_context
@@ -8,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
 from ratkern._base.arrays import Floats, Ints
-from ratkern._base.memory import fits, require_memory
+from ratkern._base.memory import NoRoomError, fits, require_memory
 from ratkern.compute.cluster import current_cluster, spread
 from ratkern.compute.tiles import in_threads
 from ratkern.kernels.base import Kernel
@@ -116,13 +118,19 @@ def solver_for(kernel: Kernel, items: Items, machines: int, n_jobs: int | None) 
             by_features += growth * machines * _STREAMED_PASSES * load.seconds if terms else np.inf
     by_matrix = _matrix_seconds(kernel, sample, len(items), machines)
 
-    least = min(by_matrix, by_table, by_features)
-    if least == np.inf:
-        return NystromSolver(kernel, items, n_jobs)
-    if least == by_matrix:
-        return matrix_solver(kernel, items, n_jobs)
-    if least == by_table:
-        return table_solver(kernel, items, n_jobs)
-    if terms:
-        return solver_on(FeatureStream(terms, items), n_jobs)
-    return FeatureSolver(kernel._features(items).vectors()[0], n_jobs)
+    def on_features() -> Solver:
+        if terms:
+            return solver_on(FeatureStream(terms, items), n_jobs)
+        return FeatureSolver(kernel._features(items).vectors()[0], n_jobs)
+
+    ways: list[tuple[float, Callable[[], Solver]]] = [
+        (by_matrix, lambda: matrix_solver(kernel, items, n_jobs)),
+        (by_table, lambda: table_solver(kernel, items, n_jobs)),
+        (by_features, on_features),
+    ]
+    for seconds, make in sorted(ways, key=lambda way: way[0]):
+        # How many features there are is known for sure only once they are counted.
+        with suppress(NoRoomError):
+            if seconds < np.inf:
+                return make()
+    return NystromSolver(kernel, items, n_jobs)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import ratkern as rk
+from ratkern._base.errors import RatkernError
 from ratkern._base.progress import note
 from ratkern.cli.data_options import with_data_options
 from ratkern.cli.options import Data, Jobs, Spec
@@ -62,9 +63,14 @@ def train(
         str,
         typer.Option(metavar="HOW", help="For a kernel that is not definite: warn, clip or map."),
     ] = "warn",
+    gram: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .zarr matrix of DATA: used, resumed or made."),
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train a support vector machine on labelled data."""
+    from ratkern.cli.stored import training_from
     from ratkern.cli.training import Training
     from ratkern.formats.output import require_writable
 
@@ -74,7 +80,11 @@ def train(
         balanced=balanced, probability=probability, multilabel=multilabel, regression=regression,
         epsilon=epsilon, normalize=normalize, indefinite=indefinite, jobs=jobs,
     )  # fmt: skip
-    machine, held_out = training.fit(training.estimator(), rk.read(data, **reading))
+    if gram and tune:
+        raise RatkernError("--gram holds one kernel, so it does not go with --tune")
+    machine = training.estimator()
+    with training_from(gram, machine):
+        machine, held_out = training.fit(machine, rk.read(data, **reading))
     rk.save(machine, model)
     note(f"Wrote {model}: {len(machine.support_):,} support items")
     training.print_held_out(held_out)

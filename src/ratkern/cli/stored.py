@@ -1,0 +1,33 @@
+"""What `train --gram` does."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from ratkern._base.errors import RatkernError
+from ratkern.formats.output import require_writable
+from ratkern.formats.stored_gram import StoredGram, is_begun, stored_gram
+from ratkern.kernels.algebra import Normalized
+from ratkern.kernels.base import Kernel
+from ratkern.kernels.items import Items
+from ratkern.learn.machine import KernelMachine
+
+
+def training_from(path: Path | None, machine: KernelMachine) -> AbstractContextManager[None]:
+    """A matrix that is there already names the kernel, unless the machine has one."""
+    if path is None:
+        return nullcontext()
+    if path.suffix.lower() != ".zarr":
+        raise RatkernError(f"{path}: --gram takes a .zarr matrix, which records what it holds")
+    held = StoredGram(path).kernel if is_begun(path) else None
+    if held is None:
+        require_writable(path, is_folder=True)
+    elif machine.kernel is None:
+        machine.kernel = held
+        if isinstance(held, Normalized) and not machine.normalize:
+            raise RatkernError(f"{path}: it is normalised, so it does not go with --no-normalize")
+
+    def store(kernel: Kernel, items: Items) -> StoredGram:
+        is_raw = isinstance(kernel, Normalized) and kernel.kernel == held
+        return stored_gram(path, held if held and is_raw else kernel, items, n_jobs=machine.n_jobs)
+
+    return machine._training_from(store)
