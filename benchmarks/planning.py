@@ -48,4 +48,4 @@ def planner(folder):
         if ratios[-1] > 1.5:
             yield f"{title}: {chosen} takes {seconds[chosen][1]:.4f} s, {ratios[-1]:.2f}x {best}"
     within = sum(ratio <= 1.5 for ratio in ratios)
-    yield f"within 1.5x of the best route in {within} of {len(ratios)} cases; worst {max(ratios):.2f}x"
+    yield f"within 1.5x of the best in {within} of {len(ratios)} cases; worst {max(ratios):.2f}x"

@@ -3,6 +3,7 @@
 import json
 import random
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -73,6 +74,34 @@ def test_each_route_equals_composition(kernel):
         routes = kernel._routes(items) if hasattr(kernel, "_counter") else [kernel._route(items, 1)]
         for route in routes:
             assert_allclose(run(route, items), expected, rtol=1e-9, atol=1e-14, err_msg=route.name)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [*RATIONAL[:4], rk.NGram(4, min_n=2), *RATIONAL[5:7], rk.GappyNGram(4, 0.8)],
+    ids=repr,
+)
+def test_confusion_networks_past_one_batch(kernel):
+    rng = random.Random(0)
+
+    def network(slots):
+        words = [(slot, rng.choice(["a", "c", "n", None])) for slot in range(slots) for _ in "12"]
+        arcs = [(slot, slot + 1, word, rng.uniform(-0.2, 1)) for slot, word in words]
+        return arcs, {0: 0.5}, {slots: 3.0}
+
+    parts = [network(rng.randint(0, 6)) for _ in range(20)]
+    strings = [distributions.strings_of(*each) for each in parts]
+    every = sorted(set().union(*strings))
+    weights = np.array([[each.get(string, 0) for string in every] for each in strings])
+    expected = weights @ kernel(every) @ weights.T
+    items = Items.of([automaton_of(*each) for each in parts])
+    routes = kernel._routes(items)
+    assert routes[0].name == "dynamic programme"
+    for route in routes:
+        close = partial(assert_allclose, rtol=1e-9, atol=1e-13, err_msg=route.name)
+        close(run(route, items), expected)
+        close(run(route, items, 3), expected[:3, 3:])
+        close(route.bind(items).diagonal().floats(), expected.diagonal())
 
 
 @pytest.mark.parametrize("kernel", RATIONAL, ids=repr)

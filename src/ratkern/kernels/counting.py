@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.memory import require_memory
 from ratkern.automata.machine import Transducer
+from ratkern.compute.chains import MAX_LENGTH, ChainPlan, are_chains
 from ratkern.compute.counts import Sparse, count_occurrences
 from ratkern.compute.graphs import Graphs, Strand
 from ratkern.compute.products import ProductPlan
@@ -22,6 +23,8 @@ from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import flag, refuse
 from ratkern.kernels.planner import Route
+
+_LARGEST_WORD_TABLE = 2e6
 
 
 @dataclass(repr=False, eq=False)
@@ -108,7 +111,7 @@ class CountingKernel(Kernel):
     def _routes(self, items: Items) -> list[Route]:
         load = self._load(items)
         if items.has_automata:
-            routes = [] if load else [composition_route(self, items)]
+            routes = self._graph_routes(items, load) if load else [composition_route(self, items)]
         else:
             routes = [
                 replace(route, pair_seconds=route.pair_seconds * (1 + self.both_strands))
@@ -119,6 +122,26 @@ class CountingKernel(Kernel):
         if load and load.fits:
             routes.append(Route("features", self._product_plan, load.pair_seconds, load.seconds))
         return routes
+
+    def _graph_routes(self, items: Items, load: Load) -> list[Route]:
+        """The routes for automata that need no features, given what those would cost."""
+        return []
+
+    def _chain_routes(self, items: Items, gains: list[float], keep: float) -> list[Route]:
+        """The route for confusion networks, if the items are such. See `ChainPlan`."""
+        graphs = self._forward_graphs(items)
+        slots = np.diff(graphs.bounds)
+        table_rows = len(graphs.symbols) * slots.max()
+        is_small = len(gains) <= MAX_LENGTH and table_rows <= _LARGEST_WORD_TABLE
+        if self.both_strands or not is_small or not are_chains(graphs):
+            return []
+
+        def bind(items: Items) -> ChainPlan:
+            return ChainPlan(self._framed(self._forward_graphs(items)), gains, keep)
+
+        steps = slots.mean() * (3 * len(gains) * slots.mean() + len(graphs.codes) / len(graphs))
+        seconds = 4e-11 * steps + 1e-8
+        return [Route("dynamic programme", bind, seconds, 1e-7 * len(graphs.codes), by_length=True)]
 
     def _product_plan(self, items: Items) -> ProductPlan:
         features = self._features(items)

@@ -91,7 +91,9 @@ def lattice_load(graphs: Graphs, shortest: int, longest: int) -> Load:
     for length in range(max(shortest, 1), min(longest, 16) + 1):
         per_item = arcs * min(branching ** (length - 1), 100)
         total += pattern_load(len(graphs), per_item, space(len(graphs.symbols), length))
-    return replace(total, entries=min(total.entries, 2e7))
+    # Words are far from equally common, so lattices share many more patterns than chance gives.
+    pair_seconds = max(total.pair_seconds, 2e-10 * total.entries / len(graphs))
+    return Load(5 * total.seconds, min(total.entries, 2e7), pair_seconds)
 
 
 def space(letters: float, length: int) -> float:

@@ -104,15 +104,12 @@ class NGram(CountingKernel):
             total += load if is_counted else Load(load.seconds / 2, min(load.entries, patterns))
         return total
 
-    def _routes(self, items: Items) -> list[Route]:
-        routes = super()._routes(items)
-        is_plain = self.power == 1 and not self.both_strands and 2 <= self.n <= _LONGEST_WITH_POWER
-        if items.has_automata and is_plain:
-            load = self._graph_load(self._forward_graphs(items))
-            routes.append(
-                Route("shared prefixes", self._prefix_plan, load.pair_seconds, load.seconds / 4)
-            )
-        return routes
+    def _graph_routes(self, items: Items, load: Load) -> list[Route]:
+        if self.power != 1 or self.both_strands or self.n > _LONGEST_WITH_POWER:
+            return []
+        gains = [float(length >= self._shortest) for length in range(1, self.n + 1)]
+        shared = Route("shared prefixes", self._prefix_plan, load.pair_seconds, load.seconds / 4)
+        return self._chain_routes(items, gains, 0.0) + [shared] * (self.n > 1)
 
     def _prefix_plan(self, items: Items) -> SharedPrefixPlan:
         trie = Trie()

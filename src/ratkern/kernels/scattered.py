@@ -85,6 +85,16 @@ class ScatteredKernel(CountingKernel):
             return None
         return lattice_load(strand, weighting.shortest, weighting.longest)
 
+    def _graph_routes(self, items: Items, load: Load) -> list[Route]:
+        weighting = self._weighting
+        if weighting.shortest == 0 or weighting.longest is None:
+            return []
+        gains = [
+            weighting.per_symbol ** (2 * length) * (length >= weighting.shortest)
+            for length in range(1, weighting.longest + 1)
+        ]
+        return self._chain_routes(items, gains, weighting.per_gap)
+
     def _pattern_weights(self, trie: Trie) -> Floats:
         lengths = trie.depths(np.arange(trie.size))
         return np.asarray(float(self._weighting.per_symbol) ** (2 * lengths))
