@@ -40,6 +40,8 @@ def test_a_group_is_its_members_with_equal_weight(read):
     ("text", "options", "message"),
     [
         (STOCKHOLM[:-3], {}, "truncated"),
+        ("CLUSTAL W alignment\n\na MK\nb ML\n  * \n\na EF\n", {"family": False}, "block 2"),
+        ("CLUSTAL W alignment\n\na MK\nb M", {}, "block 1"),
         (STOCKHOLM.replace("-W", "W"), {}, "'fam': 'b' has 4 columns, not 5"),
         ("seq,fam,label\nab,x,1\naa,x,0\n", {"group_by": "fam"}, "'x'.*different labels"),
         ("ab\n", {"group_by": "fam"}, "record 1 has no 'fam'"),

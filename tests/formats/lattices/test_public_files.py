@@ -2,8 +2,10 @@
 
 import math
 import re
-from functools import cache
+import runpy
+from graphlib import TopologicalSorter
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,17 +15,18 @@ from ratkern.automata.distance import shortest_distance
 
 
 def best_words(automaton):
-    arcs, offsets = automaton.arcs, automaton.offsets
-
-    @cache
-    def best(state):
+    leaving = {state: [] for state in range(automaton.num_states)}
+    for source, *arc in automaton.arcs:
+        leaving[source].append(arc)
+    best = {}
+    after = {state: [arc[0] for arc in arcs] for state, arcs in leaving.items()}
+    for state in TopologicalSorter(after).static_order():
         options = [(automaton.final[state], [])]
-        for _, target, word, weight in arcs[offsets[state] : offsets[state + 1]]:
-            rest, words = best(target)
+        for target, word, weight in leaving[state]:
+            rest, words = best[target]
             options.append((weight * rest, [word, *words] if word else words))
-        return max(options)
-
-    return best(int(automaton.initial.argmax()))[1]
+        best[state] = max(options)
+    return best[int(automaton.initial.argmax())][1]
 
 
 def assert_close(left, right, tolerance):
@@ -62,6 +65,29 @@ def test_totals_are_openfsts(shared):
     totals = dict(zip(data.ids, map(float, data.columns["log_total"]), strict=True))
     for name, cost in zip(rows[::2], map(float, rows[1::2]), strict=True):
         assert math.isclose(-totals[name], cost, rel_tol=1e-6)
+
+
+@pytest.mark.parametrize("form", ["acceptor.txt", "transducer.txt", "int.txt", "*fst", "far"])
+def test_att_text_and_openfsts_files_are_kaldis_lattices(shared, form):
+    if not form.endswith("txt"):
+        pytest.importorskip("pynini")
+    folder = shared / "data/formats/openfst"
+    costs = dict(map(str.split, (folder / "neglog_total_mass.tsv").read_text().splitlines()))
+    kaldi = rk.read(folder / "../kaldi-english/bestpath.acwt0.1.int", words=folder / "words.syms")
+    seen = set()
+    for path in folder.glob(f"*.{form}"):
+        numbered = form == "int.txt" or "nosyms" in path.name
+        data = rk.read(path, words=folder / "words.syms" if numbered else None)
+        for key, item, total in zip(data.ids, data.items, data.columns["log_total"], strict=True):
+            seen.add(name := key.split(".")[0])
+            assert -float(total) == pytest.approx(float(costs[name]), rel=1e-6)
+            assert best_words(item) == kaldi.items[kaldi.ids.index(name)]
+    assert seen == costs.keys()
+
+
+def test_sphinxs_own_format_is_refused_with_the_way_out(shared):
+    with pytest.raises(rk.RatkernError, match="have the decoder write HTK lattices"):
+        rk.read(shared / "data/formats/pocketsphinx/librivox0880.sphinx.lat")
 
 
 def test_dstc2_sausages_meshes_and_lattices_agree(shared):
@@ -112,3 +138,11 @@ def test_every_sample_is_read_as_automata(shared, pattern):
     assert paths
     for path in paths:
         assert all(isinstance(item, rk.Automaton) for item in rk.read(path).items)
+
+
+def test_a_proteins_nearest_profile_is_that_of_its_family(shared):
+    pytest.importorskip("pyhmmer")
+    benchmark = runpy.run_path(Path(__file__).parents[3] / "benchmarks/families.py")
+    hits = benchmark["nearest_is_own"](shared / "data/formats", rk.NGram(4, alphabet="protein"))
+    assert len(hits) == 5
+    assert all(right.mean() >= 0.9 for right in hits.values())

@@ -1,6 +1,5 @@
 """Alignments in Stockholm, Clustal, A2M or FASTA, each as one automaton of its family."""
 
-import io
 import math
 import re
 from collections import Counter
@@ -40,13 +39,22 @@ def read_stockholm(file: DataFile) -> Iterator[Record]:
 
 
 def read_clustal(file: DataFile) -> Iterator[Record]:
-    from Bio import AlignIO
-
-    try:
-        alignment = AlignIO.read(io.StringIO(file.text.lstrip()), "clustal")
-    except (ValueError, AssertionError, IndexError, StopIteration) as error:
-        raise file.error(f"not a whole Clustal alignment: {quoted(error)}") from error
-    members = [Record(str(row.seq), row.id) for row in alignment]
+    """Biopython's reader never returns from some truncated files."""
+    body = file.text.lstrip().partition("\n")[2]
+    # The line that marks conserved columns starts with a blank.
+    blocks = [
+        rows
+        for block in re.split(r"\n[^\S\n]*+\n", body)
+        if (rows := [line.split() for line in block.split("\n") if line[:1].strip()])
+    ]
+    names = [row[0] for row in blocks[0]] if blocks else []
+    for at, rows in enumerate(blocks, 1):
+        whole = all(len(row) == 2 or (len(row) == 3 and row[2].isdecimal()) for row in rows)
+        if not whole or [row[0] for row in rows] != names or len({len(r[1]) for r in rows}) > 1:
+            raise file.error(f"block {at} of the Clustal alignment is truncated or malformed")
+    members = [
+        Record("".join(rows[at][1] for rows in blocks), name) for at, name in enumerate(names)
+    ]
     return _family(file, file.record_id(None), members, aligned=True)
 
 

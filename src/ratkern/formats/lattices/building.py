@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratkern._base.errors import RatkernError
+from ratkern._base.memory import fits
 from ratkern.automata.machine import Automaton
 from ratkern.automata.posterior import Paths, posterior
 from ratkern.automata.symbols import EPSILON, Symbols
@@ -16,12 +17,31 @@ from ratkern.formats.records import BadRecord, Reading, Record, quoted
 # Source, target, word (None for ε) and log weight.
 Arc = tuple[Hashable, Hashable, str | None, float]
 
+# Of one record. A decoder's lattice of a long utterance has some 100,000 arcs.
+MOST_STATES = 2_000_000
+MOST_ARCS = 5_000_000
+_BYTES_WHILE_PARSING = 700
+
 
 class Lattice(NamedTuple):
     """A record's item until all records are read, and can share one tuple of symbols."""
 
     paths: Paths
     where: str
+
+
+def require_size(*, states: float = 0, arcs: float = 0) -> None:
+    """Readers call this with a cheap count, before they spend time and memory on each arc."""
+    for count, limit, name in ((states, MOST_STATES, "states"), (arcs, MOST_ARCS, "arcs")):
+        if count > limit:
+            raise BadRecord(f"it has more than the limit of {limit:,} {name}; prune or split it")
+    if not fits(_BYTES_WHILE_PARSING * max(states, arcs)):
+        raise BadRecord("it is too large for the free memory; prune or split it")
+
+
+def promised(count: str) -> float:
+    """A size that a header states, or 0 if it is none."""
+    return float(count) if count.isdecimal() else 0
 
 
 def number(text: str) -> float:
@@ -55,6 +75,7 @@ def lattice(
     """States may have any names, so that a stray large number costs nothing."""
     sources, targets, words, scores = zip(*arcs, strict=True) if arcs else ((), (), (), ())
     states = {name: at for at, name in enumerate(dict.fromkeys((start, *sources, *targets)))}
+    require_size(states=len(states), arcs=len(arcs))
     labels = reading.labels_of_words
     for word in dict.fromkeys(words):
         if word not in labels:
@@ -95,6 +116,7 @@ def union(reading: Reading, where: str, strings: Iterable[tuple[Sequence[str], f
     children: dict[tuple[int, str], int] = {}
     finals: dict[Hashable, float] = {}
     for string, score in strings:
+        require_size(states=max(len(children), len(string)))
         state = 0
         for word in string:
             state = children.setdefault((state, word), len(children) + 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ratkern.formats.lattices.building import Arc, lattice
+from ratkern.formats.lattices.building import Arc, lattice, require_size
 from ratkern.formats.records import DataFile, Record
 
 
@@ -32,6 +32,7 @@ def read_profiles(file: DataFile) -> Iterator[Record]:
         letters = profile.alphabet.symbols[: profile.alphabet.K].replace("U", "T")
         file.reading.settings.setdefault("symbols", "dna" if len(letters) == 4 else "protein")
         with file.record(name) as where:
+            require_size(arcs=profile.M * (3 * len(letters) + 5))
             finals = {("match", profile.M + 1): 0.0}
             arcs = _arcs(profile, letters)
             yield Record(lattice(file.reading, where, arcs, ("matched", 0), finals), name)

@@ -4,13 +4,21 @@ import re
 import struct
 from collections.abc import Hashable, Iterator
 
-from ratkern.formats.lattices.building import Arc, lattice, number, penalised, weigh
+from ratkern.formats.lattices.building import (
+    MOST_ARCS,
+    Arc,
+    lattice,
+    number,
+    penalised,
+    require_size,
+    weigh,
+)
 from ratkern.formats.lattices.words import Spelling, spelling
 from ratkern.formats.records import BadRecord, DataFile, Record, quoted
 
 _MAGIC = struct.pack("<i", 2125659606)
 _BINARY_KEY = re.compile(rb"\s*([^\s\0]{1,1000}) (?:\0B)?" + re.escape(_MAGIC))
-_BLOCK = re.compile(r"(?:[ \t]*\S.*\n?)+")
+_BLOCK = re.compile(r"(?:^[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
 _TEXT_LINE = re.compile(r"\s*\d+(\s+\d+\s+\S+(\s+\S+){0,2}|\s+[-+\d.,_eE]+)?\s*")
 # Each type's weight, and whether a string of transition ids follows it.
 _WEIGHTS = {
@@ -55,9 +63,11 @@ def _read_text(file: DataFile, graph: float, acoustic: float) -> Iterator[Record
     outputs = (row[3] for row in map(str.split, file.head) if len(row) > 4)
     spell = spelling(file, numbered=all(map(str.isdecimal, (*words, *outputs))))
     for block in _BLOCK.finditer(file.text):
-        key, *lines = block[0].strip().split("\n")
+        key, _, body = block[0].strip().partition("\n")
         key = key.strip()
         with file.record(key) as where:
+            require_size(arcs=body.count("\n"))
+            lines = body.split("\n") if body else []
             arcs, finals = _parse_lines(lines, spell, graph, acoustic)
             # Kaldi ends each lattice with a blank line, and writes no dead ends.
             if block.end() == len(file.text) and (
@@ -121,6 +131,7 @@ class _Cursor:
         _, flags, _, start, states, _ = self.take(_HEADER)
         if container != b"vector" or kind not in _WEIGHTS or flags & 3:
             raise struct.error
+        require_size(states=states)
         costs, compact = _WEIGHTS[kind]
         weight, labels, size = (struct.Struct("<" + form) for form in (costs, "ii", "q"))
 
@@ -130,10 +141,16 @@ class _Cursor:
                 self.counted(4)
             return value
 
-        arcs, finals = [], dict[Hashable, float]()
+        arcs: list[tuple[int, int, int, float]] = []
+        finals: dict[Hashable, float] = {}
         for state in range(states):
             finals[state] = score()
-            for _ in range(self.take(size)[0]):
+            (leaving,) = self.take(size)
+            if leaving < 0:
+                raise struct.error
+            if len(arcs) + leaving > MOST_ARCS:
+                require_size(arcs=len(arcs) + leaving)
+            for _ in range(leaving):
                 word, value, (target,) = self.take(labels)[1], score(), self.take(_COUNT)
                 if not 0 <= target < states:
                     raise struct.error
@@ -151,6 +168,9 @@ def _read_binary(file: DataFile, graph: float, acoustic: float) -> Iterator[Reco
             numbered, start, finals = cursor.machine()
         except struct.error:
             file.reject(quoted(key), "the archive is truncated or damaged, or holds no lattices")
+            return
+        except BadRecord as error:
+            file.reject(quoted(key), str(error))
             return
         with file.record(key) as where:
             arcs = [(state, to, spell(str(word)), score) for state, to, word, score in numbered]

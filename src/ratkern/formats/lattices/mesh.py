@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ratkern.formats.lattices.building import number, slots
+from ratkern.formats.lattices.building import MOST_STATES, number, promised, require_size, slots
 from ratkern.formats.records import BadRecord, DataFile, Record, quoted
 
 _SIZE = re.compile(r"\s*numaligns\s+\d+\s*")
@@ -16,13 +16,16 @@ def looks_like_mesh(file: DataFile) -> bool:
 
 def _meshes(text: str) -> Iterator[list[list[str]]]:
     rows: list[list[str]] = []
-    sized = False
-    for row in filter(None, map(str.split, text.split("\n"))):
+    sized = too_large = False
+    for line in text.split("\n"):
+        if (too_large and line.startswith("align")) or not (row := line.split()):
+            continue
         if sized and row[0] in ("name", "numaligns"):
             yield rows
             rows, sized = [], False
         rows.append(row)
-        sized |= row[0] == "numaligns"
+        if row[0] == "numaligns":
+            sized, too_large = True, promised(row[-1]) > MOST_STATES
     yield rows
 
 
@@ -33,6 +36,9 @@ def read_mesh(file: DataFile) -> Iterator[Record]:
         header = {row[0]: " ".join(row[1:]) for row in rows if row[0] in ("name", "numaligns")}
         name = file.record_id(header.get("name"), alone=len(meshes) == 1)
         with file.record(name) as where:
+            size = header.get("numaligns", "missing")
+            arcs = sum(len(row) // 2 - 1 for row in rows if row[0] == "align")
+            require_size(states=promised(size), arcs=arcs)
             choices: dict[float, list[tuple[str, float]]] = {}
             for kind, *fields in rows:
                 if kind == "align" and len(fields) % 2:
@@ -40,7 +46,6 @@ def read_mesh(file: DataFile) -> Iterator[Record]:
                     choices.setdefault(number(fields[0]), []).extend(pairs)
                 elif kind not in header and kind not in _UNUSED and not kind.startswith("#"):
                     raise BadRecord(f"{quoted(' '.join([kind, *fields]))} is not a line of a mesh")
-            if str(len(choices)) != header.get("numaligns"):
-                promised = header.get("numaligns", "missing")
-                raise BadRecord(f"numaligns is {promised}, but {len(choices)} slots follow")
+            if str(len(choices)) != size:
+                raise BadRecord(f"numaligns is {size:.20}, but {len(choices)} slots follow")
             yield Record(slots(file.reading, where, [choices[at] for at in sorted(choices)]), name)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ratkern.formats.lattices.building import Arc, lattice, log_of, number, penalised
+from ratkern.formats.lattices.building import Arc, lattice, log_of, number, penalised, require_size
 from ratkern.formats.records import BadRecord, DataFile, Record
 from ratkern.formats.source import split_lines
 
 _WORD = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_ARC = re.compile(rf"\(\s*({_WORD})\s*,([^(),]*+),\s*(\d{{1,9}})\s*,?\s*\)")
+_ARC = re.compile(rf"\(\s*({_WORD})\s*,([^(),]*+),\s*(\d{{1,9}})\s*+,?\s*+\)")
+_NEGATIVE = re.compile(r"""['"]\s*+,\s*+-""")
+_POSITIVE = re.compile(r"""['"]\s*+,\s*+\+?[0.]*+[1-9]""")
 _SHAPE = re.compile(r"(?:\((?:\((?:@,?)*+\),?)*+\))?")
 
 
@@ -19,12 +21,12 @@ def looks_like_plf(file: DataFile) -> bool:
 
 def read_plf(file: DataFile) -> Iterator[Record]:
     # Moses writes probabilities; cdec, Joshua and the Fisher corpus write their logs.
-    scores = {found[2].strip() for found in _ARC.finditer(file.text)}
-    in_logs = any(score.startswith("-") for score in scores) or scores <= {"0", "0.0"}
+    in_logs = bool(_NEGATIVE.search(file.text)) or not _POSITIVE.search(file.text)
     file.reading.remark(f"scores read as {'log ' * in_logs}probabilities")
     # Lines pair with those of other files, so a blank one is an empty utterance.
     for line, text in enumerate(split_lines(file.text.rstrip()), 1):
         with file.record(f"line {line}", quote=False) as where:
+            require_size(arcs=text.count("('") + text.count('("'))
             shape = "".join(_ARC.sub("@", text).split())
             found = _ARC.findall(text)
             if not _SHAPE.fullmatch(shape) or shape.count("@") != len(found):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ratkern.formats.lattices.building import number, slots
+from ratkern.formats.lattices.building import number, require_size, slots
 from ratkern.formats.lattices.words import spelling
 from ratkern.formats.records import BadRecord, DataFile, Record
 from ratkern.formats.source import numbered_lines
 
 _START = re.compile(r"\s*\S+\s+\[\s+\S+\s+[\d.eE+-]+\s")
-_SLOT = re.compile(r"\[\s+((?:\S+\s+\S+\s+)*?)\](?:\s+|$)")
+_SLOT = re.compile(r"\[\s++((?:(?!\](?!\S))\S++\s++\S++\s++)*+)\](?:\s+|$)")
+_SAMPLED = 2000
 
 
 def looks_like_sausages(file: DataFile) -> bool:
@@ -17,15 +18,16 @@ def looks_like_sausages(file: DataFile) -> bool:
 
 
 def read_sausages(file: DataFile) -> Iterator[Record]:
-    words = (
-        word for line in file.head for slot in _SLOT.findall(line) for word in slot.split()[::2]
-    )
+    sample = (slot for line in file.head for slot in _SLOT.findall(line[:_SAMPLED]))
+    words = (word for slot in sample for word in slot.split()[::2])
     spell = spelling(file, numbered=all(map(str.isdecimal, words)))
     file.reading.remark("scores are the slots' posteriors")
     for _, line in numbered_lines(file.text):
         key, *rest = line.split(maxsplit=1)
         with file.record(key) as where:
             text, at, choices = "".join(rest), 0, []
+            states = text.count("[ ")
+            require_size(states=states, arcs=text.count(" ") // 2 - states)
             while slot := _SLOT.match(text, at):
                 fields, at = slot[1].split(), slot.end()
                 choices.append(zip(map(spell, fields[::2]), map(number, fields[1::2]), strict=True))

@@ -6,7 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ratkern.formats.lattices.building import Arc, Lattice, lattice, log_of, number, weigh
+from ratkern.formats.lattices.building import (
+    Arc,
+    Lattice,
+    lattice,
+    log_of,
+    number,
+    promised,
+    require_size,
+    weigh,
+)
 from ratkern.formats.records import BadRecord, DataFile, Reading, Record, quoted
 
 Fields = dict[str, str]
@@ -16,12 +25,13 @@ _SHORT_NAMES = {
     "START": "S", "END": "E", "acoustic": "a", "language": "l", "posterior": "p",
 }  # fmt: skip
 _FIELD = re.compile(
-    r"""(\w+)=(?:"((?:\\.|[^"\\])*+)"(?!\S)|'((?:\\.|[^'\\])*+)'(?!\S)|((?:\\.|\S)*+))"""
+    r"""\b(\w++)=(?:"((?:\\.|[^"\\])*+)"(?!\S)|'((?:\\.|[^'\\])*+)'(?!\S)|((?:\\.|\S)*+))"""
 )
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
-_LONG_NAME = re.compile(r"(?:WORD|START|END|acoustic|language|posterior)=")
+_LONG_NAMES = ("WORD=", "START=", "END=", "acoustic=", "language=", "posterior=")
 _SIZE = re.compile(r"(?:^|\s)(?:N|NODES)=\d+")
 _PRONUNCIATION = re.compile(r"(?<=.)\(\d+\)$")
+_CHECKED_EVERY = 100_000
 # PocketSphinx's own divisor of acoustic scores when it computes posteriors.
 _ACOUSTIC_SCALE_ALONE = 1 / 20
 
@@ -31,7 +41,14 @@ class _Parsed:
     header: Fields = field(default_factory=dict)
     nodes: list[Fields] = field(default_factory=list)
     links: list[Fields] = field(default_factory=list)
-    stray: str | None = None
+    fault: str | None = None
+
+    def check_size(self, states: float, arcs: float) -> None:
+        """After a fault the nodes and links are passed over, so a refusal is quick."""
+        try:
+            require_size(states=states, arcs=arcs)
+        except BadRecord as error:
+            self.fault = self.fault or str(error)
 
 
 def looks_like_slf(file: DataFile) -> bool:
@@ -55,11 +72,14 @@ def _fields(line: str) -> Fields:
 
 def _parse(text: str) -> list[_Parsed]:
     parsed = [current := _Parsed()]
-    long_names = _LONG_NAME.search(text) is not None
+    long_names, in_body = any(name in text for name in _LONG_NAMES), False
     for line in map(str.strip, text.split("\n")):
         if not line or line[0] == "#" or line == ".":
             continue
         is_header = line[:2] not in ("I=", "J=")
+        if current.fault and not is_header:
+            in_body = True
+            continue
         if is_header or long_names or "\\" in line or '"' in line or "='" in line:
             fields = _fields(line)
         else:
@@ -68,16 +88,27 @@ def _parse(text: str) -> list[_Parsed]:
             except ValueError:
                 fields = {}
         if not fields:
-            current.stray = current.stray or line
-        elif "J" in fields:
-            current.links.append(fields)
-        elif "I" in fields:
-            current.nodes.append(fields)
+            current.fault = current.fault or f"{quoted(line)} is not a line of name=value fields"
+        elif "J" in fields or "I" in fields:
+            in_body = True
+            held = current.links if "J" in fields else current.nodes
+            held.append(fields)
+            if not len(held) % _CHECKED_EVERY:
+                current.check_size(len(current.nodes), len(current.links))
         else:
-            if current.links:
+            if in_body:
                 parsed.append(current := _Parsed())
+                in_body = False
             current.header.update(fields)
+            current.check_size(promised(fields.get("N", "")), promised(fields.get("L", "")))
+    links = current.links
+    if len(links) > 1 and not text.endswith("\n") and links[-1].keys() < _in_all(links[:-1]):
+        current.fault = current.fault or "it is truncated: its last link is incomplete"
     return parsed
+
+
+def _in_all(links: list[Fields]) -> set[str]:
+    return set(links[0]).intersection(*links)
 
 
 def read_slf(file: DataFile) -> Iterator[Record]:
@@ -90,8 +121,8 @@ def read_slf(file: DataFile) -> Iterator[Record]:
 
 def _build(parsed: _Parsed, where: str, reading: Reading) -> Lattice:
     header, links = parsed.header, parsed.links
-    if parsed.stray:
-        raise BadRecord(f"{quoted(parsed.stray)} is not a line of name=value fields")
+    if parsed.fault:
+        raise BadRecord(parsed.fault)
     if "S" in header or any("L" in node for node in parsed.nodes):
         raise BadRecord("sub-lattices are not offered; expand them with HLRescore or lattice-tool")
     if header.get("L") != str(len(links)):
@@ -99,6 +130,8 @@ def _build(parsed: _Parsed, where: str, reading: Reading) -> Lattice:
     if not all("S" in link and "E" in link for link in links):
         raise BadRecord("a link lacks its S= or E=")
     on_node = {node["I"]: node.get("W") for node in parsed.nodes}
+    if len(on_node) < len(parsed.nodes):
+        raise BadRecord("two nodes have the same number I=")
     sources, targets = [link["S"] for link in links], [link["E"] for link in links]
     if on_node and (unknown := {*sources, *targets} - on_node.keys()):
         raise BadRecord(f"a link joins node {quoted(min(unknown))}, which is not defined")
@@ -115,13 +148,8 @@ def _build(parsed: _Parsed, where: str, reading: Reading) -> Lattice:
         scores = _model_scores(parsed, words, reading)
     arcs: list[Arc] = list(zip(sources, targets, words, scores, strict=True))
     if (first := on_node.get(start)) and not any("W" in link for link in links):
-        return lattice(
-            reading,
-            where,
-            [(None, start, _PRONUNCIATION.sub("", first), 0.0), *arcs],
-            None,
-            {end: 0.0},
-        )
+        arcs.insert(0, (None, start, _PRONUNCIATION.sub("", first), 0.0))
+        return lattice(reading, where, arcs, None, {end: 0.0})
     return lattice(reading, where, arcs, start, {end: 0.0})
 
 
@@ -163,9 +191,8 @@ def _model_scores(parsed: _Parsed, words: list[str | None], reading: Reading) ->
     }
     penalty = reading.format_setting("word_penalty", stated("wdpenalty", 0.0))
     divisor = 1.0 if alone else next(v for v in (scales["l"], stated("lmscale", 1.0), 1.0) if v > 0)
-    terms = [f"{scales[name]:g} × {name}" for name in columns] + [f"{penalty:g} a word"] * bool(
-        penalty
-    )
+    terms = [f"{scales[name]:g} × {name}" for name in columns]
+    terms += [f"{penalty:g} a word"] if penalty else []
     formula = " + ".join(terms) or "0"
     reading.remark(f"score = {formula}" if divisor == 1 else f"score = ({formula}) / {divisor:g}")
     if penalty:
