@@ -45,7 +45,7 @@ def are_chains(graphs: Graphs) -> bool:
 
 @inlined
 def _batch(chains: _Chains, members: Ints, places: Ints) -> tuple[Floats, int]:
-    """Rows of skip weights, then of each word's weight, by slot. `places` gets each word's first."""
+    """Rows of skip weights, then of each word's weight, by slot. `places` gets a word's first."""
     slots = 0
     for item in members:
         slots = max(slots, chains.bounds[item + 1] - chains.bounds[item] - 1)

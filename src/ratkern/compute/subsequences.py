@@ -39,11 +39,12 @@ def subsequence_loop(
 
 @inlined
 def _cell(
-    match: Lanes, before: Lanes, carry: Lanes, gain: float, distinct: bool
+    differs: Lanes, before: Lanes, carry: Lanes, gain: float, distinct: bool
 ) -> tuple[Lanes, Lanes]:
     if distinct:
-        return where(match, carry, before + carry), where(match, gain * before, carry)
-    return before + carry, where(match, carry + gain * before, carry)
+        # This way round, the addition and its choice become one masked instruction.
+        return where(differs, before + carry, carry), where(differs, carry, gain * before)
+    return before + carry, where(differs, carry, carry + gain * before)
 
 
 @inlined
@@ -54,10 +55,10 @@ def _sweep(
     a = b = c = d = splat(0.0)
     for j in range(len(y)):
         column, cell = load(y, j), load(behind, j)
-        cell, a = _cell(column == symbols[0], cell, a, gain, distinct)
-        cell, b = _cell(column == symbols[1], cell, b, gain, distinct)
-        cell, c = _cell(column == symbols[2], cell, c, gain, distinct)
-        cell, d = _cell(column == symbols[3], cell, d, gain, distinct)
+        cell, a = _cell(column != symbols[0], cell, a, gain, distinct)
+        cell, b = _cell(column != symbols[1], cell, b, gain, distinct)
+        cell, c = _cell(column != symbols[2], cell, c, gain, distinct)
+        cell, d = _cell(column != symbols[3], cell, d, gain, distinct)
         store(behind, j, cell)
     return a + b + c + d
 

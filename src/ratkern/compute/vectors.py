@@ -168,6 +168,7 @@ for _operation, _name in {
     _define(_operation, _name, is_comparison=False)
 for _operation, _name in {
     operator.eq: "==",
+    operator.ne: "!=",
     operator.ge: ">=",
     operator.gt: ">",
     operator.lt: "<",

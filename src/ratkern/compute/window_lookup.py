@@ -45,11 +45,11 @@ def _spread(table: Floats, space: int, letters: int, weights: Floats) -> None:
 
 @compiled
 def _look_up(
-    rows: Counts, columns: Counts, space: int, letters: int, weights: Floats, lower_only: bool
-) -> Floats:
+    rows: Counts, columns: Counts, space: int, letters: int, weights: Floats,
+    lower_only: bool, out: Floats,
+) -> None:  # fmt: skip
     (counts, words, bounds), (column_counts, column_words, column_bounds) = rows, columns
     width = len(column_bounds) - 1
-    out = np.zeros((len(bounds) - 1, width))
     table = aligned_zeros(len(weights) * space, FLOAT_LANES, np.float64)
     spilled = aligned_zeros(1, FLOAT_LANES, np.float64)
     for first in range(0, width, FLOAT_LANES):
@@ -61,19 +61,18 @@ def _look_up(
                 table[column_words[entry], lane] = column_counts[entry]
         _spread(table, space, letters, weights)
         for row in range(first if lower_only else 0, len(out)):
-            held, found = counts[bounds[row] : bounds[row + 1]], words[bounds[row] :]
+            begin, end, one = np.uint64(bounds[row]), np.uint64(bounds[row + 1]), np.uint64(1)
             # Two sums, so that an addition need not wait for the one before.
             even, odd = splat(0.0), splat(0.0)
-            for pair in range(len(held) // 2):
-                even = even + held[2 * pair] * load(table, found[2 * pair])
-                odd = odd + held[2 * pair + 1] * load(table, found[2 * pair + 1])
-            if len(held) % 2:
-                even = even + held[-1] * load(table, found[len(held) - 1])
+            while begin + one < end:
+                even = even + counts[begin] * load(table, words[begin])
+                odd = odd + counts[begin + one] * load(table, words[begin + one])
+                begin += one + one
+            if begin < end:
+                even = even + counts[begin] * load(table, words[begin])
             store(spilled, 0, even + odd)
-            values = out[row, first:]
             for lane in range(lanes):
-                values[lane] = spilled[0, lane]
-    return out
+                out[row, np.uint64(first + lane)] = spilled[0, lane]
 
 
 @dataclass(frozen=True)
@@ -99,4 +98,7 @@ class LookupPlan:
             for (counts, words, bounds), members in zip(self._counts, (rows, columns), strict=True)
         )
         letters, weights = len(self.strands[0].symbols), np.array(self.weights, np.float64)
-        return Wide(_look_up(left, right, letters**self.window, letters, weights, rows == columns))
+        # NumPy asks for huge pages and Numba does not, which here would double the time.
+        out = np.zeros((rows.stop - rows.start, columns.stop - columns.start))
+        _look_up(left, right, letters**self.window, letters, weights, rows == columns, out)
+        return Wide(out)

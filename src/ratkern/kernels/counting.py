@@ -120,7 +120,8 @@ class CountingKernel(Kernel):
         if load and not routes:
             require_memory(load.size, f"the features of {self!r}", "use fewer items at a time")
         if load and load.fits:
-            routes.append(Route("features", self._product_plan, load.pair_seconds, load.seconds))
+            costs = load.pair_seconds + 4e-9, load.seconds + 5e-4
+            routes.append(Route("features", self._product_plan, *costs))
         return routes
 
     def _graph_routes(self, items: Items, load: Load) -> list[Route]:

@@ -78,7 +78,7 @@ class Load:
 def pattern_load(items: int, per_item: float, patterns: float, copies: float = 1) -> Load:
     """For `copies` families of patterns, each with `per_item` occurrences in an item."""
     held = min(per_item, patterns)
-    lookup = 8e-9 if copies * min(patterns, items * per_item) < 1e5 else 4e-8
+    lookup = 1.5e-8 if copies * min(patterns, items * per_item) < 2e4 else 6e-8
     pair = min(patterns * DENSE_SECONDS, held * (held / patterns) * SPARSE_SECONDS)
     return Load(copies * items * per_item * lookup, copies * items * per_item, copies * pair)
 
@@ -93,7 +93,7 @@ def lattice_load(graphs: Graphs, shortest: int, longest: int) -> Load:
         total += pattern_load(len(graphs), per_item, space(len(graphs.symbols), length))
     # Words are far from equally common, so lattices share many more patterns than chance gives.
     pair_seconds = max(total.pair_seconds, 2e-10 * total.entries / len(graphs))
-    return Load(5 * total.seconds, min(total.entries, 2e7), pair_seconds)
+    return Load(4 * total.seconds, min(total.entries, 2e7), pair_seconds)
 
 
 def space(letters: float, length: int) -> float:

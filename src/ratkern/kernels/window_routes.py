@@ -27,7 +27,7 @@ _SAMPLED_WINDOWS = 4000
 
 # Seconds: to compare two windows in the lanes, to index or look up a window under one key, to check
 # two windows that meet, and for each letter of each entry when a table changes its basis.
-_LANE, _INDEXING, _MEETING, _TRANSFORM = 5e-11, 5e-9, 1.3e-9, 3e-9
+_LANE, _INDEXING, _MEETING, _TRANSFORM = 9e-11, 1.6e-8, 2e-9, 3e-9
 
 
 def _match_rate(strand: Sequences, window: int) -> float:
@@ -58,11 +58,11 @@ class WindowKernel:
 
     def by_matching(self, strand: Sequences) -> Route:
         bind = self._binding(WindowPlan, self.window)
-        seconds = self._matching_seconds(strand, strand.mean_length) + 2e-8
+        seconds = self._matching_seconds(strand, strand.mean_length) + 5e-9
         return Route("window matching", bind, seconds, by_length=True)
 
     def _matching_seconds(self, strand: Sequences, length: float) -> float:
-        return (_LANE if len(strand.symbols) < 128 else 4 * _LANE) * length**2
+        return (_LANE if len(strand.symbols) < 128 else 2 * _LANE) * length**2
 
     def _blocking(
         self, strand: Sequences, length: float, items: float
@@ -90,7 +90,7 @@ class WindowKernel:
         if (best := self._blocking(strand, length, side)) is None:
             return None
         blocking, seconds = best
-        setup = blocking.keys * (len(strand) * length * _INDEXING / 2 + 1e-5)
+        setup = blocking.keys * (len(strand) * length * _INDEXING / 8 + 1e-5)
         return Route("window index", self._binding(IndexPlan, blocking), seconds + 2e-9, setup)
 
     def _by_lookup(self, strand: Sequences) -> Route | None:
