@@ -132,7 +132,7 @@ def lattices(_):
 
 def stream(_):
     kernel = "--kernel", "GappedKmer(6, 3, alphabet=protein)", "--label-from-id"
-    for count in (10_000, 30_000):
+    for count in (20_000, 80_000):
         data = write_sequences("train.fa", count, letters=PROTEIN)
         train(f"train, {count:,} x 100 residues", data, *kernel, "--max-memory", "700M")
 

@@ -28,7 +28,7 @@ def test_ctrl_c_stops_quietly_and_leaves_no_file(start, fasta, tmp_path, setup):
     process = start(*arguments, setup=AS_IN_A_TERMINAL + setup)
     assert process.stdout.readline() == "busy\n"
     process.send_signal(signal.SIGINT)
-    assert process.wait(10) in (-signal.SIGINT, 128 + signal.SIGINT)
+    assert process.wait(10) == -signal.SIGINT
     assert "Traceback" not in process.stderr.read()
     assert os.listdir(tmp_path) == ["data.fa"]  # noqa: PTH208
 

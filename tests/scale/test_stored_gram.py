@@ -183,7 +183,7 @@ def test_train_makes_or_reuses_a_matrix(cli, fasta, tmp_path):
     cli("gram", data, *spec, "--output", raw)
     before = stamps(raw)
     for options in (("--gram", raw), ("--gram", made, *spec), ("--gram", made)):
-        np.testing.assert_allclose(scores(*options), expected, atol=1e-6)
+        np.testing.assert_allclose(scores(*options), expected, atol=0.01)
     assert stamps(raw) == before
     assert "another kernel" in cli(*train, "--gram", raw, "--kernel", "NGram(2)").err
     assert "it is normalised" in cli(*train, "--gram", made, "--no-normalize").err

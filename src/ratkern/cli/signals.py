@@ -2,16 +2,15 @@
 
 import errno
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ratkern._base.errors import RatkernError
-from ratkern._base.interrupts import handling_interrupts
+from ratkern._base.interrupts import ending_at_once
 
-# What a shell reports for a program that such a signal ended.
-_INTERRUPTED, _BROKEN_PIPE = 130, 141
+# What a shell reports for a program that SIGPIPE ended.
+_BROKEN_PIPE = 141
 
 
 def _discard_output() -> None:
@@ -22,18 +21,13 @@ def _discard_output() -> None:
 
 @contextmanager
 def stopping_quietly() -> Iterator[None]:
-    """Ctrl-C ends the process there and then. Python's own handler would wait for LIBSVM, LAPACK
-    or the compiler to return, and no output depends on unwinding to stay whole.
-    """
     try:
-        with handling_interrupts(signal.SIG_DFL, instead_of=signal.default_int_handler):
+        with ending_at_once():
             try:
                 yield
             finally:
                 if sys.stdout:
                     sys.stdout.flush()
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
     except BrokenPipeError:
         _discard_output()
         sys.exit(_BROKEN_PIPE)

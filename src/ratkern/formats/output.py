@@ -3,14 +3,13 @@
 import os
 import secrets
 import shutil
-import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from ratkern._base.errors import RatkernError
-from ratkern._base.interrupts import handling_interrupts
+from ratkern._base.interrupts import before_ending
 
 
 @contextmanager
@@ -35,8 +34,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             return
         target = target.resolve()
         draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
-        # Where Ctrl-C would end the process at once, let it remove the draft first.
-        with handling_interrupts(signal.default_int_handler, instead_of=signal.SIG_DFL):
+        with before_ending(lambda: draft.unlink(missing_ok=True)):
             try:
                 with draft.open("xb") as stream:
                     yield stream

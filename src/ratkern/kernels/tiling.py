@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ratkern._base.arrays import Floats
+from ratkern.automata.machine import Automaton
 from ratkern.compute.cluster import current_cluster, spread
 from ratkern.compute.tiles import thread_count
 from ratkern.kernels.items import Items
@@ -39,7 +40,11 @@ def sample_of(items: Items, most: int = 512) -> Items:
     """Enough of the items to plan by."""
     if len(items) <= most:
         return items
-    return items.take(np.linspace(0, len(items) - 1, most).astype(np.int64))
+    members = np.linspace(0, len(items) - 1, most).astype(np.int64)
+    if items.has_automata:
+        # A single automaton among strings rules out routes.
+        members[0] = next(n for n, item in enumerate(items.raw) if isinstance(item, Automaton))
+    return items.take(members)
 
 
 def _tile(kernel: "Kernel", items: Items, spans: tuple[range, range]) -> Floats:
