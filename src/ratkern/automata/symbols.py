@@ -1,6 +1,6 @@
 """Symbol tables: tuples of distinct strings, indexed once however many machines share them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -76,3 +76,10 @@ def extended(symbols: Symbols, more: Sequence[str]) -> Symbols:
     index = index_of(symbols)
     missing = tuple(dict.fromkeys(symbol for symbol in more if symbol not in index))
     return symbols + missing if missing else symbols
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """`name`, with as many primes as set it apart from the symbols that are `taken`."""
+    while name in taken:
+        name += "'"
+    return name

@@ -34,11 +34,27 @@ def require_kernels(owner: object, *names: str) -> None:
             raise refuse(owner, name, "a kernel, such as NGram(n=3)")
 
 
-def _real_transducer(kernel: Kernel, alphabet: Iterable[str]) -> Transducer:
+class Composite(Kernel):
+    """A kernel that is symmetric, or definite, if the kernels among its parameters all are."""
+
+    @property
+    def _parts(self) -> list[Kernel]:
+        return [part for part in self.get_params(deep=False).values() if isinstance(part, Kernel)]
+
+    @property
+    def _symmetric(self) -> bool:
+        return all(part._symmetric for part in self._parts)
+
+    @property
+    def _definite(self) -> bool:
+        return all(part._definite for part in self._parts)
+
+
+def real_transducer(kernel: Kernel, alphabet: Iterable[str]) -> Transducer:
     transducer = kernel.transducer(alphabet)
     if transducer.semiring != "real":
         raise RatkernError(
-            f"sums and multiples of kernels are in the real semiring, "
+            "kernels combine in the real semiring, "
             f"but the transducer of {kernel!r:.100} is {transducer.semiring}"
         )
     return transducer
@@ -49,7 +65,7 @@ def _operand(kernel: Kernel, *bracketed: type[Kernel]) -> str:
 
 
 @dataclass(repr=False, eq=False)
-class _Pair(Kernel):
+class _Pair(Composite):
     k1: Kernel
     k2: Kernel
 
@@ -59,14 +75,6 @@ class _Pair(Kernel):
     @property
     def _combine(self) -> Callable[[Wide, Wide], Wide]:
         raise NotImplementedError
-
-    @property
-    def _symmetric(self) -> bool:
-        return self.k1._symmetric and self.k2._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self.k1._definite and self.k2._definite
 
     def _route(self, items: Items, pairs: float) -> Route:
         first, second = self.k1._route(items, pairs), self.k2._route(items, pairs)
@@ -99,7 +107,7 @@ class Sum(_Pair):
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
         symbols = symbols_of(alphabet)
-        return union(_real_transducer(self.k1, symbols), _real_transducer(self.k2, symbols))
+        return union(real_transducer(self.k1, symbols), real_transducer(self.k2, symbols))
 
     def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
         symbols = symbols_of(alphabet)
@@ -136,19 +144,11 @@ class Product(_Pair):
 
 
 @dataclass(repr=False, eq=False)
-class _Wrapper(Kernel):
+class _Wrapper(Composite):
     kernel: Kernel = field(metadata={"unnamed": True})
 
     def __post_init__(self) -> None:
         require_kernels(self, "kernel")
-
-    @property
-    def _symmetric(self) -> bool:
-        return self.kernel._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self.kernel._definite
 
     def _derive(self, plan: Plan, items: Items) -> DerivedPlan:
         raise NotImplementedError
@@ -172,7 +172,7 @@ class Scaled(_Wrapper):
         return f"{self.factor!r} * {_operand(self.kernel, Sum, Product, Scaled)}"
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
-        inner = _real_transducer(self.kernel, alphabet)
+        inner = real_transducer(self.kernel, alphabet)
         return inner._replace(initial=inner.initial * self.factor)
 
     def _factor(self, alphabet: Iterable[str]) -> Transducer | None:

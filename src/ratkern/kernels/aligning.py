@@ -13,7 +13,7 @@ from ratkern.compute.profiles import Table
 from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.composition import composition_route
-from ratkern.kernels.defined import require_arcs
+from ratkern.kernels.definitions import require_arcs
 from ratkern.kernels.items import Items
 from ratkern.kernels.parameters import number
 from ratkern.kernels.planner import Route

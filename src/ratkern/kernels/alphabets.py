@@ -62,8 +62,7 @@ def checked_alphabet(owner: object, given: AlphabetLike) -> AlphabetLike:
     if isinstance(given, str) and given.lower() in ("rna", "proteins", "chars", "words"):
         raise refuse(owner, "alphabet", expected)
     symbols = list(given) if isinstance(given, str | list | tuple) else []
-    if not all(isinstance(each, str) for each in symbols) or not 0 < len(symbols) == len(
-        {*symbols}
-    ):
+    is_text = bool(symbols) and all(isinstance(each, str) for each in symbols)
+    if not is_text or len(set(symbols)) < len(symbols):
         raise refuse(owner, "alphabet", expected)
     return str(given) if isinstance(given, str) else tuple(map(str, symbols))

@@ -8,32 +8,20 @@ from ratkern.automata.counters import writing
 from ratkern.automata.machine import Transducer
 from ratkern.automata.semiring import NEARLY_ONE
 from ratkern.automata.structure import closure, concat
-from ratkern.kernels.algebra import require_kernels
+from ratkern.automata.symbols import unused
+from ratkern.kernels.algebra import Composite, real_transducer, require_kernels
 from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.defined import DefinedKernel
 
 
-def _real_definition(owner: Kernel, kernel: Kernel, alphabet: Iterable[str]) -> Transducer:
-    machine = kernel.transducer(alphabet)
-    if machine.semiring != "real":
-        raise RatkernError(
-            f"{type(owner).__name__} sums in the real semiring, "
-            f"but the transducer of {kernel!r:.100} is {machine.semiring}"
-        )
-    return machine
-
-
 def _separator(factor: Transducer) -> Transducer:
     """Writes a symbol that `factor` does not, so that an output can be cut in one way only."""
-    marker, taken = "#", set(factor.symbols)
-    while marker in taken:
-        marker += "'"
-    return writing([marker])
+    return writing([unused("#", factor.symbols)])
 
 
 @dataclass(repr=False, eq=False)
-class Concat(DefinedKernel):
+class Concat(Composite, DefinedKernel):
     """K(x, y) = Σ k1(x₁, y₁) k2(x₂, y₂), over all cuts x = x₁x₂ and y = y₁y₂.
 
     Both kernels must be rational. It is positive definite if they are.
@@ -51,15 +39,7 @@ class Concat(DefinedKernel):
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
         symbols = symbols_of(alphabet)
-        return concat(*(_real_definition(self, each, symbols) for each in (self.k1, self.k2)))
-
-    @property
-    def _symmetric(self) -> bool:
-        return self.k1._symmetric and self.k2._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self.k1._definite and self.k2._definite
+        return concat(*(real_transducer(each, symbols) for each in (self.k1, self.k2)))
 
     def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
         symbols = symbols_of(alphabet)
@@ -68,7 +48,7 @@ class Concat(DefinedKernel):
 
 
 @dataclass(repr=False, eq=False)
-class Closure(DefinedKernel):
+class Closure(Composite, DefinedKernel):
     """K* = Σ Kⁿ over n ≥ 0: the sum over all cuts of x and y into equally many pieces.
 
     The kernel must be rational, and its value for two empty strings below 1. K* is positive
@@ -85,21 +65,13 @@ class Closure(DefinedKernel):
         require_kernels(self, "kernel")
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
-        machine = _real_definition(self, self.kernel, alphabet)
+        machine = real_transducer(self.kernel, alphabet)
         if abs(empty := machine("", "")) >= 1 - NEARLY_ONE:
             raise RatkernError(
                 f"the closure diverges: {self.kernel!r:.100} gives two empty strings {empty:g}, "
                 "and any number of them fits in a cut; scale the kernel so that this is below 1"
             )
         return closure(machine)
-
-    @property
-    def _symmetric(self) -> bool:
-        return self.kernel._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self.kernel._definite
 
     def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
         factor = self.kernel._factor(alphabet)

@@ -6,11 +6,12 @@ from math import sqrt
 
 from ratkern._base.errors import RatkernError
 from ratkern.automata.machine import Transducer
-from ratkern.kernels.algebra import require_kernels
+from ratkern.kernels.algebra import Composite, require_kernels
 from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.concatenation import Closure, Concat
-from ratkern.kernels.defined import DefinedKernel, require_arcs
+from ratkern.kernels.defined import DefinedKernel
+from ratkern.kernels.definitions import require_arcs
 from ratkern.kernels.parameters import number
 
 
@@ -38,7 +39,7 @@ class _AnyString(Kernel):
 
 
 @dataclass(repr=False, eq=False)
-class Convolution(DefinedKernel):
+class Convolution(Composite, DefinedKernel):
     """K = (1 - gamma) k2 (gamma k1 k2)*: pieces compared by k1, with gaps compared by k2.
 
     Parameters
@@ -77,20 +78,12 @@ class Convolution(DefinedKernel):
 
     @property
     def _expanded(self) -> Kernel:
-        piece, gap = self.k1 or _OneSymbol(self.match, self.mismatch), self.k2
-        gap = gap or _AnyString(self.decay)
+        piece = self.k1 or _OneSymbol(self.match, self.mismatch)
+        gap = self.k2 or _AnyString(self.decay)
         return (1 - self.gamma) * Concat(gap, Closure(self.gamma * Concat(piece, gap)))
 
     def transducer(self, alphabet: Iterable[str]) -> Transducer:
         return self._expanded.transducer(alphabet)
-
-    @property
-    def _symmetric(self) -> bool:
-        return self._expanded._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self._expanded._definite
 
     def _factor(self, alphabet: Iterable[str]) -> Transducer | None:
         return self._expanded._factor(alphabet)

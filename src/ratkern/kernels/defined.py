@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ratkern._base.errors import RatkernError
 from ratkern.automata.machine import Transducer
 from ratkern.automata.symbols import EPSILON, Symbols
 from ratkern.automata.weights import convert
@@ -24,16 +23,8 @@ from ratkern.kernels.mapped import mapped
 from ratkern.kernels.outputs import output_features, output_load
 from ratkern.kernels.planner import Route
 
-_MOST_ARCS = 2_000_000
 _MOST_EDGES = 10_000
 _SAFE_BITS = 900
-
-
-def require_arcs(arcs: float) -> None:
-    if arcs > _MOST_ARCS:
-        raise RatkernError(
-            f"this kernel's transducer would have more than {_MOST_ARCS:,} arcs; use fewer symbols"
-        )
 
 
 def count_edges(machine: Transducer) -> int:

@@ -110,6 +110,11 @@ def definiteness(
     largest, centered = _largest_centered(matrix)
     is_negative = bool(largest <= noise)
     return Definiteness(
-        *(symmetric, symmetric and is_positive, float(smallest), witness),
-        *(symmetric and is_negative, largest, centered),
+        symmetric=symmetric,
+        positive_definite=symmetric and is_positive,
+        smallest_eigenvalue=float(smallest),
+        witness=witness,
+        negative_definite=symmetric and is_negative,
+        largest_centered_eigenvalue=largest,
+        centered_witness=centered,
     )

@@ -14,11 +14,13 @@ from ratkern.automata.epsilon import remove_epsilons
 from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.structure import concat, is_acyclic, project, union
 from ratkern.automata.subsequences import all_subsequences, distinct_subsequences
+from ratkern.automata.symbols import unused
 from ratkern.automata.unweighted import minimize
 from ratkern.automata.weights import convert
 from ratkern.kernels.alphabets import PARTNERS, Alphabet
 
 _MOST_ARCS = 2_000_000
+_SHORTER = "use shorter patterns, fewer symbols, or one strand"
 Arcs = list[tuple[Any, ...]]
 
 
@@ -42,19 +44,16 @@ class Letters:
 
     def marker(self, name: str) -> str:
         """A symbol that is none of these."""
-        while name in self.symbols or name in self.letters:
-            name += "'"
-        return name
+        return unused(name, (*self.symbols, *self.letters))
 
     def copying(self, source: int, target: int, weight: float = 1) -> Arcs:
         return [(source, target, read, letter, weight) for read, letter in self.letter_of.items()]
 
 
-def _require_size(arcs: float) -> None:
+def require_arcs(arcs: float, way_out: str = "use fewer symbols") -> None:
     if arcs > _MOST_ARCS:
         raise RatkernError(
-            f"this kernel's transducer would have more than {_MOST_ARCS:,} arcs; "
-            "use shorter patterns, fewer symbols, or one strand"
+            f"this kernel's transducer would have more than {_MOST_ARCS:,} arcs; {way_out}"
         )
 
 
@@ -80,7 +79,7 @@ def ngram_counter(
         same = Automaton([(0, 0, symbol) for symbol in letters.symbols], final=[0])
         framing = concat(writing([start]), same, writing([end]))
         return compose(framing, ngram_counter(wider, shortest, longest))
-    _require_size(3 * longest * len(letters.symbols))
+    require_arcs(3 * longest * len(letters.symbols), _SHORTER)
     arcs: Arcs = [
         (state, state, symbol, None) for state in (0, longest) for symbol in letters.symbols
     ]
@@ -97,7 +96,7 @@ def ngram_counter(
 def subsequence_counter(
     letters: Letters, longest: int | None, per_symbol: float, distinct: bool
 ) -> Transducer:
-    _require_size(2 * len(letters.letters) ** (1 + distinct) * (longest or 1))
+    require_arcs(2 * len(letters.letters) ** (1 + distinct) * (longest or 1), _SHORTER)
     folding = [(0, 0, symbol, letters.letter_of.get(symbol)) for symbol in letters.symbols]
     counter = (distinct_subsequences if distinct else all_subsequences)(letters.letters)
     steps = [(0, 0)] if longest is None else [(state, state + 1) for state in range(longest)]
@@ -108,7 +107,7 @@ def subsequence_counter(
 
 def position_counter(letters: Letters, degree: int) -> Transducer:
     """Writes a blank for each symbol before the k-mer, so that the pattern holds its position."""
-    _require_size(degree * len(letters.symbols))
+    require_arcs(degree * len(letters.symbols), _SHORTER)
     blank = letters.marker("·")
     arcs: Arcs = [(0, 0, symbol, blank) for symbol in letters.symbols]
     arcs += [arc for state in range(degree) for arc in letters.copying(state, state + 1)]
@@ -121,7 +120,7 @@ def _counting_changes(
 ) -> Transducer:
     """Reads `length` of the pairs (input, output, is a change); m changes weigh `weights[m]`."""
     width = len(weights)
-    _require_size(length * width * len(pairs))
+    require_arcs(length * width * len(pairs), _SHORTER)
     arcs = [
         (i * width + m, (i + 1) * width + m + changed, read, written)
         for i in range(length)
@@ -133,7 +132,7 @@ def _counting_changes(
 
 
 def mismatch_counter(letters: Letters, k: int, mismatches: int) -> Transducer:
-    _require_size(len(letters.letter_of) * len(letters.letters))
+    require_arcs(len(letters.letter_of) * len(letters.letters), _SHORTER)
     pairs = [(a, b, b != own) for a, own in letters.letter_of.items() for b in letters.letters]
     return _anywhere(letters, _counting_changes(pairs, k, [1] * (mismatches + 1)))
 
@@ -146,7 +145,7 @@ def gapped_counter(letters: Letters, window: int, k: int) -> Transducer:
 
 def by_distance(letters: Letters, window: int, weights: Sequence[float]) -> Transducer:
     """Gives two windows the weight for their number of mismatches."""
-    _require_size(len(letters.letters) ** 2)
+    require_arcs(len(letters.letters) ** 2, _SHORTER)
     pairs = [(a, b, a != b) for a, b in product(letters.letters, repeat=2)]
     return _counting_changes(pairs, window, weights)
 
@@ -178,6 +177,6 @@ def on_both_strands(counter: Transducer, letters: Letters) -> Transducer | None:
             arcs.append((2 * nodes + 1, 2 * node + 1, None, partner_of.get(symbol, symbol)))
             pending.append((target, nodes))
             nodes += 1
-        _require_size(10 * len(arcs))
+        require_arcs(10 * len(arcs), _SHORTER)
     both = union(counter, compose(counter, Transducer(arcs, final=[1])))
     return both._replace(initial=both.initial * sqrt(0.5))

@@ -19,7 +19,8 @@ from ratkern.kernels.algebra import DerivedPlan
 from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.composition import composition_route
-from ratkern.kernels.defined import lane_route, require_arcs
+from ratkern.kernels.defined import lane_route
+from ratkern.kernels.definitions import require_arcs
 from ratkern.kernels.items import Items
 from ratkern.kernels.mapped import mapped
 from ratkern.kernels.parameters import number, refuse

@@ -10,9 +10,10 @@ from ratkern.automata.composition import compose
 from ratkern.automata.machine import Transducer
 from ratkern.automata.structure import invert
 from ratkern.automata.symbols import EPSILON
+from ratkern.kernels.composition import mean_size
 from ratkern.kernels.defined import count_edges
 from ratkern.kernels.items import Items
-from ratkern.kernels.outputs import OutputPlan, size_of
+from ratkern.kernels.outputs import OutputPlan
 from ratkern.kernels.planner import Route
 from ratkern.kernels.rational import MachineKernel
 
@@ -24,6 +25,7 @@ class Factored(MachineKernel):
 
     With real or log weights it is positive definite, and if the outputs are finitely many they are
     its `features`. A tropical or Boolean T gives a symmetric similarity, in its own arithmetic.
+    `machine` is T, or a file that `read_machine` reads with the remaining arguments.
 
     >>> skip = [(state, state, letter, None) for state in (0, 2) for letter in "ab"]
     >>> copy = [(state, state + 1, letter, letter) for state in (0, 1) for letter in "ab"]
@@ -55,8 +57,7 @@ class Factored(MachineKernel):
 
     def _direct_routes(self, items: Items) -> list[Route]:
         factor, edges = self._summed, count_edges(self._summed)
-        size = sum(map(size_of, items.raw)) / max(1, len(items))
-        seconds = 1e-4 + 1e-7 * min(edges, 30) * size**2
+        seconds = 1e-4 + 1e-7 * min(edges, 30) * mean_size(items) ** 2
         composition = Route("composition", partial(OutputPlan, factor), seconds, 1e-3 * len(items))
         written = np.bincount(factor.outputs[factor.outputs != EPSILON])
         # The lanes need T ∘ T⁻¹ itself, which may have this many arcs.

@@ -18,9 +18,9 @@ from ratkern.compute.counts import Sparse
 from ratkern.compute.expected_counts import expected_counts
 from ratkern.compute.graphs import join
 from ratkern.compute.trie import Trie
-from ratkern.compute.wide import Wide
+from ratkern.kernels.composition import RowPlan, size_of
 from ratkern.kernels.features import Features, Load, pattern_load, space
-from ratkern.kernels.items import Item, Items
+from ratkern.kernels.items import Items
 
 _ARCS_PER_BATCH = 50_000
 _LONGEST_FEATURE = 1000
@@ -54,10 +54,6 @@ def longest_output(factor: Transducer) -> int | None:
     except RatkernError:
         return None
     return int(longest) if longest <= _LONGEST_FEATURE else None
-
-
-def size_of(item: Item) -> int:
-    return item.num_arcs if isinstance(item, Automaton) else len(item)
 
 
 def output_load(factor: Transducer, items: Items) -> Load | None:
@@ -133,7 +129,7 @@ def output_features(factor: Transducer, items: Items) -> Features:
     return Features(matrix, np.ones(trie.size), lambda nodes: trie.names(nodes, separator))
 
 
-class OutputPlan:
+class OutputPlan(RowPlan):
     """K(A, B) is the total weight of the product of the outputs of A and B."""
 
     def __init__(self, factor: Transducer, items: Items) -> None:
@@ -142,16 +138,6 @@ class OutputPlan:
         self._left = [Against(each) for each in outputs]
         self._right = [left.prepare(each) for left, each in zip(self._left, outputs, strict=True)]
 
-    def _value(self, row: int, column: int) -> float:
+    def _row(self, row: int, columns: range) -> list[float]:
         with about(self._items.describe(row)):
-            return self._left[row].total(self._right[column])
-
-    def tile(self, rows: slice, columns: slice) -> Wide:
-        out = np.zeros((rows.stop - rows.start, columns.stop - columns.start))
-        for i, j in np.ndindex(out.shape):
-            if rows != columns or j <= i:
-                out[i, j] = self._value(rows.start + i, columns.start + j)
-        return Wide(out)
-
-    def diagonal(self) -> Wide:
-        return Wide(np.array([self._value(i, i) for i in range(len(self._items))]))
+            return [self._left[row].total(self._right[column]) for column in columns]

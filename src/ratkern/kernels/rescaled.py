@@ -7,7 +7,7 @@ from ratkern._base.errors import about
 from ratkern.automata.machine import Automaton
 from ratkern.automata.posterior import rescale
 from ratkern.compute.wide import Wide
-from ratkern.kernels.algebra import require_kernels
+from ratkern.kernels.algebra import Composite, require_kernels
 from ratkern.kernels.base import Kernel, Scorer
 from ratkern.kernels.features import Features, Load
 from ratkern.kernels.items import Items
@@ -16,7 +16,7 @@ from ratkern.kernels.planner import Route
 
 
 @dataclass(repr=False, eq=False)
-class Rescaled(Kernel):
+class Rescaled(Composite):
     """`kernel`, after raising each automaton's path weights to the power `scale` and normalising.
 
     Recognisers are overconfident, so a scale below 1 often classifies better. Strings pass as they
@@ -44,14 +44,6 @@ class Rescaled(Kernel):
                         raw[member] = rescale(item, self.scale)
             items.rescaled[self.scale] = Items(raw, items.ids)
         return items.rescaled.get(self.scale, items)
-
-    @property
-    def _symmetric(self) -> bool:
-        return self.kernel._symmetric
-
-    @property
-    def _definite(self) -> bool:
-        return self.kernel._definite
 
     def _route(self, items: Items, pairs: float) -> Route:
         inner = self.kernel._route(self._seen(items), pairs)
