@@ -15,6 +15,8 @@ from ratkern.automata.symbols import Symbols
 # A less likely arc is kept at this log probability, as a double would round it to zero.
 _FLOOR = -700.0
 _TIE = 1e-9
+# Beside a larger score, a double cannot hold the differences between paths to seven digits.
+_LARGEST_SCORE = 1e9
 
 
 class Paths(NamedTuple):
@@ -56,6 +58,9 @@ def posterior(paths: Paths, symbols: Symbols, *, prune: float = 0.0) -> tuple[Au
     ahead = _sums(paths.sources, paths.targets, paths.scores, paths.final)
     behind = _sums(paths.targets, paths.sources, paths.scores, paths.initial)
     weights, initial, final, total = _push(paths, ahead)
+    likely = ahead + behind - total > _FLOOR
+    if np.abs(ahead[likely]).max(initial=abs(total)) > _LARGEST_SCORE:
+        raise RatkernError("its scores, once scaled, pass 1e9: too large to compare its paths")
     if prune > 0:
         through = behind[paths.sources] + paths.scores + ahead[paths.targets] - total
         kept = (through >= math.log(prune)) | _on_best_path(paths)

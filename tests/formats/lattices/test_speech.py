@@ -40,6 +40,10 @@ def test_the_scale_comes_before_any_underflow(read):
     assert share(data) == pytest.approx(0.75)
 
 
+def test_a_huge_cost_off_the_likely_paths_is_harmless(read):
+    assert share(read("u1\n0 1 hi\n0 3 <eps>\n3 1 <eps> 1e30,0,\n1 2 there\n2\n")) == 1
+
+
 def test_markers_can_be_kept(read):
     (automaton,) = read(COMPACT, words=WORDS, keep_markers=True).items
     assert automaton(["<s>", "there"]) == pytest.approx(0.25)
@@ -84,6 +88,7 @@ def test_a_folder_goes_by_file_names_and_shares_its_symbols(tmp_path):
         ("u2\n0 1 1 0,0,\n\n", "no path"),
         ("u2\n\n", "no path"),
         ("u2\n0 1 1 0,x,\n1\n\n", "not a number"),
+        ("u2\n0 1 1 0,0,\n0 1 2 1,0,\n1 1e30,0,\n\n", "too large to compare"),
         ("u2\n0 1 1 -inf,0,\n1\n\n", "infinite"),
         ("u2\n0 1 1 0,0,\n0 2 2 0,0,\n1\n", "truncated"),
     ],
