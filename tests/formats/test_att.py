@@ -6,7 +6,8 @@ from naive import automata as naive
 
 from ratkern import Automaton, RatkernError, RatkernWarning, Transducer
 from ratkern.automata import total_weight
-from ratkern.formats.att import AttOptions, format_att, parse_att
+from ratkern.formats.att import AttOptions, parse_att
+from ratkern.formats.att_writing import format_att
 from ratkern.formats.machines import read_machine, write_machine
 
 TABLE = {"0": "<eps>", "1": "a", "2": "b"}

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ratkern._base.arrays import Array, Bools, Ints
 from ratkern._base.errors import RatkernError
 from ratkern._base.memory import require_memory
-from ratkern.automata.dfa_loops import breadth_first, equivalence_classes, reachable_pairs
+from ratkern.automata.dfa_loops import breadth_first, reachable_pairs, state_classes
 from ratkern.automata.machine import Automaton
 from ratkern.automata.semiring import semiring_named
 from ratkern.automata.subsets import over_budget, subset_table
@@ -109,11 +109,7 @@ class Dfa:
 
     def minimize(self) -> "Dfa":
         """The smallest DFA. Equal languages over the same `symbols` give equal results."""
-        width = len(self.symbols)
-        keys = (self.table.astype(np.int64) * width + np.arange(width)).ravel()
-        starts = np.append(0, np.cumsum(np.bincount(keys, minlength=keys.size)))
-        before = np.argsort(keys) // max(width, 1)
-        block = equivalence_classes(self.accepting, width, starts, before)
+        block = state_classes(self.table, self.accepting)
         member = np.zeros(block.max() + 1, np.int64)
         member[block] = np.arange(self.num_states)
         merged = Dfa(self.symbols, block[self.table[member]], self.accepting[member])

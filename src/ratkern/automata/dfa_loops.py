@@ -48,8 +48,8 @@ def reachable_pairs(left: Ints, right: Ints, room: int) -> tuple[int, Ints, Ints
 
 
 @compiled
-def equivalence_classes(accepting: Bools, width: int, starts: Ints, before: Ints) -> Ints:
-    """Hopcroft's algorithm. `before[starts[k]:starts[k + 1]]` reach k // width on k % width.
+def _hopcroft(accepting: Bools, width: int, starts: Ints, before: Ints) -> Ints:
+    """`before[starts[k]:starts[k + 1]]` reach k // width on k % width.
 
     Block b is `members[first[b]:end[b]]`. A split makes the smaller part the new block, and
     blocks serve as splitters in order of birth, so a state serves O(log n) times.
@@ -105,3 +105,11 @@ def equivalence_classes(accepting: Bools, width: int, starts: Ints, before: Ints
                 blocks += 1
         serving += 1
     return block
+
+
+def state_classes(table: Ints, accepting: Bools) -> Ints:
+    """A number for each state, shared by those that accept the same strings."""
+    width = table.shape[1]
+    keys = (table.astype(np.int64) * width + np.arange(width)).ravel()
+    starts = np.append(0, np.cumsum(np.bincount(keys, minlength=keys.size)))
+    return _hopcroft(accepting, width, starts, np.argsort(keys) // max(width, 1))

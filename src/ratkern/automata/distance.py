@@ -1,6 +1,7 @@
 """Sums over paths, exact on acyclic and cyclic machines alike."""
 
 import math
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -65,10 +66,9 @@ def distances_to_end(
     """For each state that `roots` lead to, the sum over its paths to the end; else zero."""
     order, bounds = useful_components(graph[0], graph[1], roots, final != ring.zero)
     distance, place = np.full(len(final), ring.zero), np.full(len(final), -1)
-    done = 0
-    while (done := accumulate(ring.code, graph, final, order, bounds, done, distance, place)) < len(
-        bounds
-    ) - 1:
+    done, last = 0, len(bounds) - 1
+    sweep = partial(accumulate, ring.code, graph, final, order, bounds)
+    while (done := sweep(done, distance, place)) < last:
         members = order[bounds[done] : bounds[done + 1]]
         if len(members) <= SMALL or not _solve_large(ring, graph, final, members, distance, place):
             cause = _WHY[ring.code].format(where.format(members.min()))

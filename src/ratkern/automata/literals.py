@@ -8,7 +8,7 @@ import numpy as np
 
 from ratkern._base.errors import RatkernError
 from ratkern.automata.semiring import Semiring
-from ratkern.automata.symbols import EPSILON
+from ratkern.automata.symbols import encoded
 
 MAX_STATES = 20_000_000
 MAX_ARCS = 100_000_000
@@ -71,9 +71,7 @@ def arrays_of(
     if count < needed:
         raise RatkernError(f"states is {count}, but state {needed - 1} is used")
 
-    symbols = tuple(sorted({name for name in names if name}))
-    index = {None: EPSILON} | {symbol: label for label, symbol in enumerate(symbols)}
-    labels = np.array([index[name] for name in names], dtype=np.int32)
+    symbols, (labels,) = encoded(names)
     arrays: dict[str, Any] = {"symbols": symbols, "sources": sources, "targets": targets}
     arrays |= {"inputs": labels[::tapes], "outputs": labels[1::2] if tapes == 2 else None}
     for name, chosen in ends.items():

@@ -1,6 +1,6 @@
 """Operations that rearrange states and labels, and add up no weights."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -81,7 +81,9 @@ def project(machine: Transducer, side: str) -> Automaton:
     if side not in ("input", "output"):
         raise RatkernError(f"side must be 'input' or 'output', not {side!r}")
     labels = machine.inputs if side == "input" else machine.outputs
-    return Automaton.from_arrays(**machine._arrays() | {"inputs": labels, "outputs": None})
+    arrays = machine._arrays()
+    arrays.update(inputs=labels, outputs=None)
+    return Automaton.from_arrays(**arrays)
 
 
 def union(first: Machine, *others: Machine) -> Machine:
@@ -95,9 +97,8 @@ def union(first: Machine, *others: Machine) -> Machine:
     tapes = [(tape, m.symbols) for m in machines for tape in (m.inputs, m.outputs)]
     symbols, labels = common_table(tapes)
     shifts = np.cumsum([0, *(m.num_states for m in machines)])
-    return common_kind(
-        *machines
-    ).from_arrays(  # type: ignore[return-value]
+    kind = cast(type[Machine], common_kind(*machines))
+    return kind.from_arrays(
         symbols=symbols,
         sources=np.concatenate([m.sources + s for m, s in zip(machines, shifts, strict=False)]),
         targets=np.concatenate([m.targets + s for m, s in zip(machines, shifts, strict=False)]),

@@ -83,3 +83,10 @@ def unused(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "'"
     return name
+
+
+def encoded(*tapes: Sequence[str | None]) -> tuple[Symbols, list[Ints]]:
+    """The sorted table of the symbols on these tapes, and each tape as its labels. None is ε."""
+    symbols = tuple(sorted({symbol for tape in tapes for symbol in tape if symbol}))
+    index = {None: EPSILON} | {symbol: label for label, symbol in enumerate(symbols)}
+    return symbols, [np.array([index[symbol] for symbol in tape], np.int32) for tape in tapes]

@@ -12,23 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratkern._base.errors import RatkernError, warn
+from ratkern._base.errors import RatkernError, about, warn
 from ratkern.automata.machine import Automaton, Transducer
-from ratkern.automata.semiring import BOOLEAN, REAL, SEMIRINGS, Semiring, semiring_named
-from ratkern.automata.structure import single_start
-from ratkern.automata.symbols import EPSILON, texts
-from ratkern.automata.unweighted import is_unweighted
+from ratkern.automata.semiring import BOOLEAN, Semiring, semiring_named
+from ratkern.automata.symbols import encoded
 from ratkern.formats.source import numbered_lines
 
 Table = Mapping[str, str]  # From an id, as text, to its symbol.
 
-_EPSILONS = {"<eps>", "<epsilon>", "@0@", "@_epsilon_symbol_@"}
-_PERHAPS_EPSILON = {"eps", "EPS", "epsilon", "ε"}
-_BLANKS = {" ": "@_SPACE_@", "\t": "@_TAB_@"}  # HFST's spelling.
+EPSILONS = {"<eps>", "<epsilon>", "@0@", "@_epsilon_symbol_@"}
+PERHAPS_EPSILON = {"eps", "EPS", "epsilon", "ε"}
+BLANKS = {" ": "@_SPACE_@", "\t": "@_TAB_@"}  # HFST's spelling.
 _FIELD = re.compile(r"[^ \t]+")
 _WHOLE = re.compile(r"[0-9]{1,18}")
-_NUMBER = re.compile(r"[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.I)
-_FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]|[+-]?[0-9]+[eE][+-]?[0-9]")
+NUMBER = re.compile(r"[+-]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.I)
+FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]|[+-]?[0-9]+[eE][+-]?[0-9]")
 
 
 class _Row(NamedTuple):
@@ -69,8 +67,8 @@ def _is_acceptor(arcs: list[_Row], table: Table | None, name: str) -> bool:
     if settling := next((row for row in arcs if len(row.fields) != 4), None):
         return len(settling.fields) == 3
     fourth = {row.fields[3] for row in arcs}
-    numbers = all(_NUMBER.fullmatch(text) for text in fourth)
-    fractions = any(_FRACTION.match(text) for text in fourth)
+    numbers = all(NUMBER.fullmatch(text) for text in fourth)
+    fractions = any(FRACTION.match(text) for text in fourth)
     known = set() if table is None else {*table, *table.values()}
     if not fourth or (not numbers and (not fractions or fourth <= known)):
         return False
@@ -80,7 +78,7 @@ def _is_acceptor(arcs: list[_Row], table: Table | None, name: str) -> bool:
         warn(f"{name}: took the fourth column for weights; --acceptor or --transducer settles it")
         return True
     raise _fault(
-        next(row for row in arcs if numbers or not _NUMBER.fullmatch(row.fields[3])),
+        next(row for row in arcs if numbers or not NUMBER.fullmatch(row.fields[3])),
         "four columns may be a weighted acceptor or an unweighted transducer; "
         "give --acceptor or --transducer (acceptor=True or False)",
     )
@@ -90,7 +88,7 @@ def _weight(row: _Row, column: int, ring: Semiring) -> float:
     if len(row.fields) <= column:
         return ring.one
     text = row.fields[column]
-    weight = float(text) if _NUMBER.fullmatch(text) else math.nan
+    weight = float(text) if NUMBER.fullmatch(text) else math.nan
     if ring.code == BOOLEAN:
         valid = weight in (0, 1)
     else:
@@ -123,17 +121,17 @@ def _tape(
     elif epsilon is not None:
         meaning = {label: label for label in labels}
     else:
-        meaning = {label: None if label.lower() in _EPSILONS else label for label in labels}
-        for label in sorted(labels & _PERHAPS_EPSILON):
+        meaning = {label: None if label.lower() in EPSILONS else label for label in labels}
+        for label in sorted(labels & PERHAPS_EPSILON):
             warn(f"{name}: {label!r} is read as a symbol; if it stands for ε, give --epsilon")
     spelt = {label: None if label == epsilon else meaning[label] for label in labels}
-    for blank, escape in _BLANKS.items():
+    for blank, escape in BLANKS.items():
         spelt = {label: text and text.replace(escape, blank) for label, text in spelt.items()}
     return [spelt[label] for _, label in cells]
 
 
 def _refuse_doubtful_zero(tapes: list[list[tuple[_Row, str]]]) -> None:
-    if any(label.lower() in _EPSILONS for cells in tapes for _, label in cells):
+    if any(label.lower() in EPSILONS for cells in tapes for _, label in cells):
         return
     for cells in tapes:
         zero = next((row for row, label in cells if label == "0"), None)
@@ -168,9 +166,7 @@ def _parse(text: str, name: str, options: AttOptions) -> Transducer:
     if options.epsilon is None:
         _refuse_doubtful_zero([c for c, table in zip(cells, tables, strict=False) if table is None])
     tapes = [_tape(c, t, options.epsilon, name) for c, t in zip(cells, tables, strict=False)]
-    symbols = sorted({symbol for tape in tapes for symbol in tape if symbol})
-    index = {None: EPSILON} | {symbol: label for label, symbol in enumerate(symbols)}
-
+    symbols, labels = encoded(*tapes)
     ends: dict[int, float] = {}
     for row in rows:
         if len(row.fields) <= 2:
@@ -188,8 +184,8 @@ def _parse(text: str, name: str, options: AttOptions) -> Transducer:
         symbols=symbols,
         sources=np.searchsorted(states, moves[:, 0]),
         targets=np.searchsorted(states, moves[:, 1]),
-        inputs=[index[symbol] for symbol in tapes[0]],
-        outputs=[index[symbol] for symbol in tapes[-1]],
+        inputs=labels[0],
+        outputs=labels[-1],
         weights=[_weight(row, last, ring) for row in arcs],
         initial=np.where(states == int(rows[0].fields[0]), ring.one, ring.zero),
         final=final,
@@ -205,62 +201,5 @@ def parse_att(text: str, name: str, options: AttOptions) -> Transducer:
     """
     if options.semiring is not None:
         semiring_named(options.semiring)
-    try:
+    with about(name):
         return _parse(text, name, options)
-    except RatkernError as error:
-        raise RatkernError(f"{name}: {error}") from None
-
-
-def epsilon_name(symbols: tuple[str, ...]) -> str:
-    """`<eps>`, unless that is one of the user's symbols."""
-    name = "<eps>"
-    while name in symbols:
-        name = f"<{name}>"
-    return name
-
-
-def _spelt(symbol: str) -> str:
-    text = symbol.translate(str.maketrans(_BLANKS))
-    foreign = any(escape in symbol for escape in _BLANKS.values())
-    if foreign or re.search(r"[\s\0\ud800-\udfff]", text):
-        raise RatkernError(f"AT&T text has no way to write the symbol {symbol!r:.40}")
-    return text
-
-
-def format_symbol_table(machine: Transducer) -> str:
-    """The table that `fstcompile` needs for `format_att(machine)`, on either tape."""
-    symbols = [epsilon_name(machine.alphabet), *map(_spelt, machine.alphabet)]
-    return "".join(f"{symbol}\t{label}\n" for label, symbol in enumerate(symbols))
-
-
-def format_att(machine: Transducer, *, with_table: bool = False) -> str:
-    r"""The text, with both labels on every arc and weights that read back exactly.
-
-    >>> format_att(Automaton([(0, 1, "a", 0.5)], final=[1]))
-    '0\t1\ta\ta\t0.5\n1\t1.0\n'
-    """
-    machine, ring = single_start(machine), SEMIRINGS[machine.semiring]
-    alphabet = machine.alphabet
-    if not with_table and (clash := [s for s in alphabet if s.lower() in _EPSILONS]):
-        raise RatkernError(
-            f"the symbol {clash[0]!r} would be read back as ε; write a symbol table too"
-        )
-    spelling = {None: epsilon_name(alphabet)} | {symbol: _spelt(symbol) for symbol in alphabet}
-    numeric = any(_NUMBER.fullmatch(symbol) or _FRACTION.match(symbol) for symbol in alphabet)
-    # Without weights, nothing would make a reader ask for the semiring.
-    bare = ring.code in (REAL, BOOLEAN) and is_unweighted(machine) and not numeric
-
-    def column(weight: float) -> str:
-        return "" if bare and weight else f"\t{weight!r}".replace("inf", "Infinity")
-
-    lines: list[list[str]] = [[] for _ in range(machine.num_states)]
-    tapes = (texts(tape, machine.symbols) for tape in (machine.inputs, machine.outputs))
-    states = machine.sources.tolist(), machine.targets.tolist()
-    for source, target, x, y, weight in zip(*states, *tapes, machine.weights.tolist(), strict=True):
-        lines[source].append(f"{source}\t{target}\t{spelling[x]}\t{spelling[y]}{column(weight)}\n")
-    start = int(np.argmax(machine.initial == ring.one))
-    for state, weight in enumerate(machine.final.tolist()):
-        if weight != ring.zero or (state == start and not lines[state]):
-            lines[state].append(f"{state}{column(weight)}\n")
-    lines.insert(0, lines.pop(start))
-    return "".join(line for group in lines for line in group)

@@ -7,14 +7,12 @@ from ratkern.formats.records import DataFile, Record, quoted
 
 def looks_like_fastq(file: DataFile) -> bool:
     head = file.head
-    return (
-        len(head) > 2
-        and head[0].startswith("@")
-        and (
-            head[1].strip().replace(".", "").isalpha() or head[1].strip() == "+"
-        )  # A read may be empty.
-        and any(line.startswith("+") for line in head[2:])
-    )
+    if len(head) < 3 or not head[0].startswith("@"):
+        return False
+    second = head[1].strip()
+    is_empty_read = second == "+"
+    has_plus = any(line.startswith("+") for line in head[2:])
+    return has_plus and (is_empty_read or second.replace(".", "").isalpha())
 
 
 def read_fastq(file: DataFile) -> Iterator[Record]:

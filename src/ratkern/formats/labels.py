@@ -1,16 +1,15 @@
-"""The records' own labels, tidied, and which of two is the positive one."""
+"""The records' own labels, tidied, with warnings of those that look like slips."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ratkern._base.errors import RatkernError, warn
 from ratkern.formats.columns import TRUTH_VALUES, is_numeric
 from ratkern.formats.records import Reading, Record, numbered, quoted
+from ratkern.learn.labels import positive_class
 
-_POSITIVE = {"1", "+1", "1.0", "true", "+"}
 _MOST_CLASSES = 1000
 _FEW_CLASSES = 10
 _FULL_CLASS = 5
@@ -18,18 +17,6 @@ _THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 _DRESSED_NUMBER = re.compile(
     r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}([.\s]\d{3})+,\d+|\(\d+[.,]\d+\)|\d+[.,]\d+-"
 )
-
-
-def positive_class(labels: Collection[str] | None) -> str | None:
-    """Of exactly two classes: 1, true or +, and otherwise the one that sorts last.
-
-    >>> positive_class(["1", "2"]), positive_class(["spam", "ham"])
-    ('1', 'spam')
-    """
-    classes = set(labels or ())
-    if len(classes) != 2:
-        return None
-    return max(classes, key=lambda label: (label.casefold() in _POSITIVE, label))
 
 
 @dataclass
@@ -122,7 +109,7 @@ class Labelling:
 
     def summary(self) -> list[str]:
         counts = self.counts
-        if (positive := positive_class(counts)) is not None:
+        if (positive := positive_class(list(counts))) is not None:
             (other,) = counts.keys() - {positive}
             return [
                 f"{counts[positive]:,} positive ({quoted(positive)}), "

@@ -12,7 +12,8 @@ from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.structure import project
 from ratkern.automata.unweighted import is_unweighted
 from ratkern.formats import openfst
-from ratkern.formats.att import _EPSILONS, _PERHAPS_EPSILON, AttOptions, format_att, parse_att
+from ratkern.formats.att import EPSILONS, PERHAPS_EPSILON, AttOptions, parse_att
+from ratkern.formats.att_writing import format_att
 from ratkern.formats.dot import dot_text, parse_dot_automaton
 from ratkern.formats.dot_syntax import is_dot
 from ratkern.formats.machines import write_machine
@@ -81,8 +82,8 @@ def _read_file(path: PathLike, alphabet: tuple[str, ...], budget: int) -> Automa
     content = read_bytes(path)
     if content.startswith(b"PK\x03\x04"):
         return _learned(path, budget)
-    if content.startswith((openfst.FST_MAGIC, *openfst.FAR_MAGICS)):
-        machine, *others = openfst.parse_openfst(content, name, None, None).values()
+    if openfst.is_openfst(content):
+        machine, *others = openfst.parse_openfst(content, name).values()
         if others:
             raise RatkernError(
                 f"{name}: it holds several machines; `ratkern fst convert` picks one"
@@ -119,8 +120,8 @@ def _parse_att(text: str, name: str, alphabet: tuple[str, ...]) -> Automaton:
         len(fields) == 4 and _WHOLE.fullmatch(fields[3]) for fields in arcs
     ):
         acceptor = True
-    doubtful = labels & ({"0"} if all(map(_WHOLE.fullmatch, labels)) else _PERHAPS_EPSILON)
-    if any(label.lower() in _EPSILONS for label in labels):
+    doubtful = labels & ({"0"} if all(map(_WHOLE.fullmatch, labels)) else PERHAPS_EPSILON)
+    if any(label.lower() in EPSILONS for label in labels):
         doubtful = set()
     options = AttOptions("tropical", acceptor, "<eps>" if doubtful else None)
     try:

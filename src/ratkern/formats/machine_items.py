@@ -29,7 +29,7 @@ def looks_like_att(file: DataFile) -> bool:
 
 
 def looks_like_fst(file: DataFile) -> bool:
-    return file.start.startswith((openfst.FST_MAGIC, *openfst.FAR_MAGICS))
+    return openfst.is_openfst(file.start)
 
 
 def read_att(file: DataFile) -> Iterator[Record]:

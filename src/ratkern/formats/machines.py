@@ -4,14 +4,15 @@ import os
 import sys
 from pathlib import Path
 
-from ratkern._base.errors import RatkernError
+from ratkern._base.errors import RatkernError, about
 from ratkern._base.progress import note
 from ratkern.automata.drawing import to_dot, to_svg
 from ratkern.automata.machine import Transducer, common_semiring
 from ratkern.automata.semiring import semiring_named
 from ratkern.automata.weights import convert
 from ratkern.formats import openfst
-from ratkern.formats.att import AttOptions, format_att, format_symbol_table, parse_att
+from ratkern.formats.att import AttOptions, parse_att
+from ratkern.formats.att_writing import format_att, format_symbol_table
 from ratkern.formats.lattices.words import read_word_table
 from ratkern.formats.output import replacing
 from ratkern.formats.source import PathLike, decode, read_bytes, source_name
@@ -41,7 +42,7 @@ def read_machine(
         semiring_named(semiring)
     name, content = source_name(path), read_bytes(path)
     tables = [None if table is None else read_word_table(table) for table in (words, output_words)]
-    if not content.startswith((openfst.FST_MAGIC, *openfst.FAR_MAGICS)):
+    if not openfst.is_openfst(content):
         options = AttOptions(semiring, acceptor, epsilon, *tables)
         return parse_att(decode(content, name), name, options)
 
@@ -78,11 +79,9 @@ def write_machine(machine: Transducer, path: PathLike, *, words: PathLike | None
     `words` is where to write the symbol table.
     """
     common_semiring(machine)
-    try:
+    with about(os.fspath(path)):
         content = _encoded(machine, Path(path), words is not None)
         table = b"" if words is None else format_symbol_table(machine).encode()
-    except RatkernError as error:
-        raise RatkernError(f"{path}: {error}") from None
     if words is not None:
         with replacing(words) as stream:
             stream.write(table)

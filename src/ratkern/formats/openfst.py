@@ -9,17 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from ratkern._base.errors import RatkernError
+from ratkern._base.errors import RatkernError, about
 from ratkern.automata.machine import Automaton, Transducer, common_semiring
 from ratkern.automata.structure import single_start
-from ratkern.automata.symbols import EPSILON, texts
+from ratkern.automata.symbols import encoded, texts
 from ratkern.automata.weights import convert
-from ratkern.formats.att import Table, epsilon_name
+from ratkern.formats.att import Table
+from ratkern.formats.att_writing import epsilon_name
 
-FST_MAGIC = struct.pack("<i", 2125659606)
-FAR_MAGICS = (struct.pack("<i", 2125656924), struct.pack("<i", 5656924))
+_FST_MAGIC = struct.pack("<i", 2125659606)
+_FAR_MAGICS = (struct.pack("<i", 2125656924), struct.pack("<i", 5656924))
 
 _SEMIRING_OF_WEIGHT = {"tropical": "tropical", "log": "log", "log64": "log"}
+
+
+def is_openfst(content: bytes) -> bool:
+    return content.startswith((_FST_MAGIC, *_FAR_MAGICS))
 
 
 def _pynini() -> Any:
@@ -67,7 +72,7 @@ def from_pynini(
     if fst.weight_type() not in _SEMIRING_OF_WEIGHT:
         raise RatkernError(f"weights of type {fst.weight_type()!r} are not supported")
     states = list(fst.states())
-    arcs = [
+    arcs: list[tuple[Any, ...]] = [
         (state, arc.nextstate, arc.ilabel, arc.olabel, _number(arc.weight))
         for state in states
         for arc in fst.arcs(state)
@@ -76,14 +81,13 @@ def from_pynini(
     inputs = _names(read, fst.input_symbols(), words, characters)
     own = fst.output_symbols() or (fst.input_symbols() if read == written else None)
     outputs = _names(written, own, output_words or words, characters)
-    symbols = sorted({symbol for symbol in (*inputs, *outputs) if symbol})
-    index = {None: EPSILON} | {symbol: label for label, symbol in enumerate(symbols)}
+    symbols, labels = encoded(inputs, outputs)
     return (Automaton if inputs == outputs else Transducer).from_arrays(
         symbols=symbols,
         sources=sources,
         targets=targets,
-        inputs=[index[symbol] for symbol in inputs],
-        outputs=[index[symbol] for symbol in outputs],
+        inputs=labels[0],
+        outputs=labels[1],
         weights=weights,
         initial=np.where(np.array(states) == fst.start(), 0.0, np.inf),
         final=[_number(fst.final(state)) for state in states],
@@ -139,19 +143,17 @@ def parse_openfst(
     content: bytes, name: str, words: Table | None = None, output_words: Table | None = None
 ) -> dict[str, Transducer]:
     """Each machine of a .far by its key, or the one machine of a .fst under the key ""."""
-    try:
+    with about(name):
         pynini = _pynini()
         try:
             stored = _stored(pynini, content)
         except (pynini.FstOpError, OSError, ValueError, RuntimeError):
             raise RatkernError("OpenFst cannot read it: damaged, or of an unknown type") from None
         return {k: from_pynini(fst, words=words, output_words=output_words) for k, fst in stored}
-    except RatkernError as error:
-        raise RatkernError(f"{name}: {error}") from None
 
 
 def _stored(pynini: Any, content: bytes) -> list[tuple[str, Any]]:
-    if content.startswith(FST_MAGIC):
+    if content.startswith(_FST_MAGIC):
         return [("", pynini.Fst.read_from_string(content))]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "machines.far")

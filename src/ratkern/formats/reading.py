@@ -14,13 +14,14 @@ from ratkern.formats.catalogue import FORMATS
 from ratkern.formats.dataset import Dataset
 from ratkern.formats.gathering import read_records
 from ratkern.formats.label_files import join_labels
-from ratkern.formats.labels import Labelling, positive_class
+from ratkern.formats.labels import Labelling
 from ratkern.formats.lattices.building import Lattice, finish
 from ratkern.formats.lattices.groups import grouped
 from ratkern.formats.options import checked_reading, flag
 from ratkern.formats.records import Reading, Record, open_file
 from ratkern.formats.source import PathLike, source_name
 from ratkern.formats.symbols import in_symbols, settle_symbols
+from ratkern.learn.labels import positive_class
 
 # Whatever is inferred from records is settled on the first chunk, at any batch size.
 _CHUNK = 2048
@@ -160,7 +161,7 @@ def _assemble(records: list[Record], labelling: Labelling) -> Dataset:
         items,
         ids,
         labels if labelled else None,
-        positive_class(labelling.counts) if labelled else None,
+        positive_class(list(labelling.counts)) if labelled else None,
         settings["symbols"],
         {name: [(own or {}).get(name, "") for own in others] for name in names},
         labelling.source,

@@ -53,9 +53,8 @@ def _sheet(file: DataFile, name: str | None) -> tuple[int, list[list[Any]]]:
     sheet = max(sheets, key=lambda sheet: sheet.height, default=None)
     if sheet is None or sheet.start is None:
         return 1, []
-    if [one.to_python(nrows=1) for one in sheets if one.height > 1].count(
-        sheet.to_python(nrows=1)
-    ) > 1:
+    first_rows = [one.to_python(nrows=1) for one in sheets if one.height > 1]
+    if first_rows.count(sheet.to_python(nrows=1)) > 1:
         raise file.error(f"several sheets start with the same row; {listing}; use --sheet")
     if len(book.sheet_names) > 1:
         file.reading.remark(f"sheet {quoted(sheet.name)} of {len(book.sheet_names)}")

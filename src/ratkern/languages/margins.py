@@ -1,8 +1,7 @@
 """What a separating hyperplane's margin says about its error on new strings."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -47,10 +46,6 @@ class MarginReport:
     def vacuous(self) -> bool:
         """Whether `error_bound` says nothing, being 1 or more."""
         return self.error_bound >= 1
-
-    def as_dict(self) -> dict[str, Any]:
-        """The figures, ready for JSON."""
-        return asdict(self) | {"vacuous": self.vacuous}
 
     def __str__(self) -> str:
         rows = {

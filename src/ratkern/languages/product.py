@@ -16,7 +16,7 @@ from ratkern._base.arrays import Ints
 from ratkern._base.memory import require_memory
 from ratkern._base.progress import progress
 from ratkern.automata.dfa import Dfa
-from ratkern.automata.dfa_loops import breadth_first, equivalence_classes, reachable_pairs
+from ratkern.automata.dfa_loops import breadth_first, reachable_pairs, state_classes
 from ratkern.automata.symbols import Symbols
 from ratkern.languages.budget import Budget
 
@@ -152,9 +152,7 @@ def _merged(table: Ints, kinds: Ints) -> tuple[Ints, Ints]:
     )
     accepting = np.arange(len(extended)) == count
     accepting.flags.writeable = False
-    keys = (extended.astype(np.int64) * (width + 1) + np.arange(width + 1)).ravel()
-    starts = np.append(0, np.cumsum(np.bincount(keys, minlength=keys.size)))
-    block = equivalence_classes(accepting, width + 1, starts, np.argsort(keys) // (width + 1))
+    block = state_classes(extended, accepting)
     kept = np.sort(np.unique(block[:count], return_index=True)[1])
     number = np.zeros(block.max() + 1, np.int32)
     number[block[kept]] = np.arange(len(kept))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ratkern._base.errors import RatkernError
+from ratkern._base.errors import RatkernError, about
 from ratkern._base.text import printable
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ def distance(
     from ratkern.formats.source import source_name
 
     machine = _read(file, reading)
-    try:
+    with about(source_name(file)):
         if not best:
             print(total_weight(machine))
         elif (path := best_path(machine)) is None:
@@ -175,5 +175,3 @@ def distance(
         else:
             tapes = (printable(" ".join(tape)) for tape in (path.input, path.output))
             print(path.weight, *tapes, sep="\t")
-    except RatkernError as error:
-        raise RatkernError(f"{source_name(file)}: {error}") from None
