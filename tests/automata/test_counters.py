@@ -2,6 +2,7 @@ import json
 import re
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,3 +77,14 @@ def test_the_sizes_of_the_subsequence_machines():
     # The published bound of (|x| - 1)|Σ| arcs would allow two.
     assert subsequence_automaton("ab").num_arcs == 3
     assert compose(guessing, invert(guessing))("abc", "acbc") == 8
+
+
+def test_an_expression_may_name_symbols_that_the_automaton_lacks():
+    word = rk.Automaton.from_string("aab")
+    counts = [expected_count(word, each, regex=True) for each in ("a|c", "c+", "[^c]", "a.")]
+    assert counts == [2, 0, 3, 2]
+
+
+def test_the_order_may_be_a_numpy_integer():
+    word = rk.Automaton.from_string("aab")
+    assert expected_count(word, "a", order=np.int64(40)) == 2.0**40

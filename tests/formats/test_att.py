@@ -112,3 +112,10 @@ def test_lattices_printed_by_openfst(shared, layout):
             assert total_weight(lattice) == pytest.approx(float(total), rel=1e-5)
             assert isinstance(lattice, Automaton)
             assert not any(word.isdigit() or word == "<eps>" for word in lattice.alphabet)
+
+
+def test_a_dash_prints_the_symbol_table(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_machine(Automaton.from_string("a"), "a.att", words="-")
+    assert capsys.readouterr().out == "<eps>\t0\na\t1\n"
+    assert [path.name for path in tmp_path.iterdir()] == ["a.att"]

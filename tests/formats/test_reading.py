@@ -187,3 +187,8 @@ def test_public_sequence_files_agree_with_biopython(shared):
 def test_public_sets_need_no_options(shared, path, options, count, classes, symbols):
     data = rk.read(shared / "data" / path, **options)
     assert (len(data), len(set(data.labels)), data.symbols) == (count, classes, symbols)
+
+
+def test_like_takes_the_settings_and_not_the_dataset():
+    with pytest.raises(rk.RatkernError, match="like takes a dataset's `settings`"):
+        rk.read("data.txt", like=rk.Dataset(["a"], ["1"]))

@@ -59,3 +59,8 @@ def test_the_transducer_is_the_kernel(own):
 def test_bad_parameters(arguments):
     with pytest.raises(rk.RatkernError, match="Cover: "):
         rk.Cover(*arguments)
+
+
+def test_the_transducer_takes_an_alphabet_by_name():
+    cover = rk.Cover([from_regex("A+")])
+    assert cover.transducer("dna")("A", "AA") == cover(["A"], ["AA"]).item() == 2

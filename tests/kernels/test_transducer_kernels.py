@@ -232,3 +232,9 @@ def test_factorising_finds_the_rank_whatever_the_scales():
 def test_what_cannot_be_factorised(machine, message):
     with pytest.raises(rk.RatkernError, match=message):
         factorize(machine)
+
+
+@pytest.mark.parametrize("kernel", [rk.NGram(2), rk.NGram(2, boundaries=True), rk.Subsequence()])
+def test_a_built_in_kernel_is_not_factorised_over_no_symbols(kernel):
+    with pytest.raises(rk.RatkernError, match="give the symbols"):
+        factorize(kernel)

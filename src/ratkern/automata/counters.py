@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import comb
+from numbers import Integral
 
 from ratkern._base.errors import RatkernError
 from ratkern.automata.composition import compose
@@ -9,6 +10,7 @@ from ratkern.automata.distance import total_weight
 from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.regex import from_regex
 from ratkern.automata.structure import concat, project
+from ratkern.automata.symbols import extended
 from ratkern.automata.weights import convert
 
 MAX_ORDER = 100
@@ -37,9 +39,10 @@ def surjections(order: int) -> list[int]:
     ]
 
 
-def _check_order(order: int) -> None:
-    if not isinstance(order, int) or not 1 <= order <= MAX_ORDER:
+def _checked_order(order: int) -> int:
+    if not isinstance(order, Integral) or not 1 <= order <= MAX_ORDER:
         raise RatkernError(f"order must be a whole number from 1 to {MAX_ORDER}, not {order!r}")
+    return int(order)
 
 
 def _stirling_counter(pattern: Sequence[str], alphabet: Iterable[str], order: int) -> Transducer:
@@ -83,7 +86,7 @@ def pattern_counter(
     >>> pattern_counter("aa", "ab", order=2)("aaa", "aa")
     4.0
     """
-    _check_order(order)
+    order = _checked_order(order)
     symbols = list(alphabet)
     if regex and not isinstance(pattern, str):
         raise RatkernError("a regular expression must be one string")
@@ -108,11 +111,13 @@ def expected_count(
     >>> [round(expected_count(coin, "aa", order=m) * 32, 9) for m in (1, 2)]
     [4.0, 7.0]
     """
-    _check_order(order)
+    order = _checked_order(order)
     automaton = convert(automaton, "real") if automaton.semiring == "log" else automaton
     if not regex and pattern:
         counter = pattern_counter(pattern, automaton.alphabet, order=order)
         return total_weight(compose(automaton, counter))
+    # The expression may name a symbol that this automaton happens to lack.
+    symbols = extended(automaton.alphabet, pattern)
     # Matches of several lengths can end together, so multiply `order` whole counts instead.
-    count = project(pattern_counter(pattern, automaton.alphabet, regex=regex), "input")
+    count = project(pattern_counter(pattern, symbols, regex=regex), "input")
     return total_weight(compose(automaton, *[count] * order))

@@ -32,11 +32,18 @@ def read_machine(
     output_words: PathLike | None = None,
     key: str | None = None,
 ) -> Transducer:
-    """Read AT&T text, or OpenFst's .fst or .far, told apart by content; "-" is standard input.
+    r"""Read AT&T text, or OpenFst's .fst or .far, told apart by content; "-" is standard input.
 
     `semiring` says what the weights of a text file mean; a binary file is converted to it.
     `acceptor` says whether a fourth column is a weight, and `epsilon` how ε is spelt. `words` is
     a symbol table, for both tapes unless there are `output_words`. `key` picks from an archive.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "swap.att")
+    ...     _ = path.write_text("0 0 a b 0.5\n0\n")
+    ...     read_machine(path, semiring="real")("aa", "bb")
+    0.25
     """
     if semiring is not None:
         semiring_named(semiring)
@@ -73,20 +80,30 @@ def _encoded(machine: Transducer, path: Path, with_table: bool) -> bytes:
     return bytes(openfst.to_pynini(machine).write_to_string())
 
 
+def _put(content: bytes, path: PathLike) -> None:
+    if os.fspath(path) != "-":
+        with replacing(path) as stream:
+            stream.write(content)
+    elif hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+    else:  # A notebook takes text only.
+        sys.stdout.write(content.decode())
+
+
 def write_machine(machine: Transducer, path: PathLike, *, words: PathLike | None = None) -> None:
     """Write by the name's ending: .att or .txt, .fst, .far, .dot or .svg; "-" prints AT&T text.
 
     `words` is where to write the symbol table.
+
+    >>> write_machine(Transducer([(0, 1, "a", None, 0.5)], final=[1]), "-")
+    0  1  a  <eps>  0.5
+    1  1.0
     """
     common_semiring(machine)
     with about(os.fspath(path)):
         content = _encoded(machine, Path(path), words is not None)
         table = b"" if words is None else format_symbol_table(machine).encode()
     if words is not None:
-        with replacing(words) as stream:
-            stream.write(table)
-    if os.fspath(path) == "-":
-        sys.stdout.buffer.write(content)
-        return
-    with replacing(path) as stream:
-        stream.write(content)
+        _put(table, words)
+    _put(content, path)

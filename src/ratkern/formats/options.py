@@ -30,6 +30,8 @@ def checked_reading(path: PathLike, options: Mapping[str, Any], *, whole: bool) 
         for name, value in options.items()
         if value is not None and (value or name not in ("label_from_id", "skip_bad"))
     }
+    if not isinstance(given.get("like", {}), Mapping):
+        raise RatkernError(f"like takes a dataset's `settings`, not {quoted(given['like'])}")
     reading = Reading(saved=given.pop("like", {}), given=given, whole=whole)
     for name, (low, high, wording) in _RANGES.items():
         value: Any = given.get(name, reading.saved.get(name))

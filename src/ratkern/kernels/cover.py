@@ -16,6 +16,7 @@ from ratkern.automata.machine import Automaton, Transducer
 from ratkern.automata.symbols import Symbols, index_of
 from ratkern.compute.factors import FactorPlan
 from ratkern.compute.products import ProductPlan
+from ratkern.kernels.alphabets import symbols_of
 from ratkern.kernels.base import Kernel, Scorer
 from ratkern.kernels.features import Features, Load, pattern_load, space
 from ratkern.kernels.items import Items
@@ -87,7 +88,7 @@ class Cover(Kernel):
         if self.sets == "factors":
             raise RatkernError(f"{self!r} offers no transducer; NGram counts occurrences instead")
         # For each set, read x through one copy of its DFA, and then write y through another.
-        symbols = tuple(alphabet)
+        symbols = symbols_of(alphabet)
         arcs: list[tuple[Any, ...]] = []
         initial: list[int] = []
         final: list[int] = []

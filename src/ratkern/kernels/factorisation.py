@@ -114,4 +114,7 @@ def factorize(kernel: Kernel | Transducer, alphabet: Iterable[str] = ()) -> Tran
     if not isinstance(kernel, Kernel):
         return _acyclic_factor(kernel)
     symbols = symbols_of(alphabet)
-    return kernel._factor(symbols) or _acyclic_factor(kernel.transducer(symbols))
+    factor = kernel._factor(symbols) or _acyclic_factor(kernel.transducer(symbols))
+    if not symbols and not project(factor, "input").alphabet:
+        raise RatkernError(f'give the symbols that {kernel!r:.100} is to read, such as "ab"')
+    return factor
