@@ -58,7 +58,12 @@ def to_dot(machine: Transducer) -> str:
 
 
 def to_svg(machine: Transducer) -> str:
-    """The machine drawn as SVG. This needs Graphviz's `dot` program."""
+    """The machine drawn as SVG. This needs Graphviz's `dot` program.
+
+    >>> import shutil
+    >>> if shutil.which("dot"):
+    ...     assert to_svg(Transducer([(0, 1, "a", "b")], final=[1])).startswith("<svg")
+    """
     common_semiring(machine)
     if max(machine.num_states, machine.num_arcs) > MAX_DRAWN:
         raise RatkernError(

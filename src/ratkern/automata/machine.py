@@ -96,6 +96,10 @@ class Transducer:
 
         Outputs default to the inputs and weights to one. Pass the same `symbols` tuple for many
         machines, and it is checked and stored once.
+
+        >>> arcs = {"sources": [0], "targets": [1], "inputs": [0]}
+        >>> Automaton.from_arrays(symbols=["a"], initial=[1, 0], final=[0, 0.5], **arcs)("a")
+        0.5
         """
         ring = semiring_named(semiring)
         symbols = tuple(symbols)
@@ -145,10 +149,12 @@ class Transducer:
 
     @property
     def num_states(self) -> int:
+        """States are numbered from 0."""
         return len(self.initial)
 
     @property
     def num_arcs(self) -> int:
+        """Arcs of weight zero are not among them."""
         return len(self.targets)
 
     @property

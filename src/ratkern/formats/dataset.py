@@ -8,16 +8,25 @@ from typing import Any
 class Dataset:
     """Items with their ids and labels, as `ratkern.read` returns them.
 
-    Attributes:
-        items: Strings, lists of words, or automata.
-        ids: One for each item; record numbers from 1 where the file has none.
-        labels: One for each item, always as text; None where the data has none.
-        positive: The positive class where there are exactly two: 1, true or +, and
-            otherwise the label that sorts last.
-        symbols: "dna", "protein", "chars" or "words".
-        columns: The other columns of the table or the labels file, by name.
-        source: What messages call the file.
-        settings: Pass it as `like=` to read further data in the same way. It is JSON-safe.
+    Attributes
+    ----------
+    items
+        Strings, lists of words, or automata.
+    ids
+        One for each item; record numbers from 1 where the file has none.
+    labels
+        One for each item, always as text; None where the data has none.
+    positive
+        The positive class where there are exactly two: 1, true or +, and otherwise the label that
+        sorts last.
+    symbols
+        "dna", "protein", "chars" or "words".
+    columns
+        The other columns of the table or the labels file, by name.
+    source
+        What messages call the file.
+    settings
+        Pass it as `like=` to read further data in the same way. It is JSON-safe.
 
     >>> len(Dataset(["ACGT", "TTGA"], ids=["a", "b"], symbols="dna"))
     2

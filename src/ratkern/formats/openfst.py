@@ -66,6 +66,10 @@ def from_pynini(
 
     Labels are named by `words` (from an id, as text, to its symbol), else by the machine's own
     tables, else by their numbers, or as code points with `characters`.
+
+    >>> import pynini  # doctest: +SKIP
+    >>> from_pynini(pynini.cross("ab", "c"), characters=True)("ab", "c")  # doctest: +SKIP
+    0.0
     """
     if not hasattr(fst, "weight_type"):
         raise RatkernError(f"expected a pynini or pywrapfst Fst, not {fst!r:.60}")
@@ -109,6 +113,9 @@ def to_pynini(machine: Transducer, *, words: Table | None = None) -> Any:
 
     Real weights become log ones, and Boolean tropical. OpenFst matches labels by id, so give the
     same `words` (from an id, as text, to its symbol) for machines that will be composed there.
+
+    >>> to_pynini(Automaton.from_string("ab")).num_states()  # doctest: +SKIP
+    3
     """
     pynini = _pynini()
     machine = single_start(convert(machine, openfst_semiring(machine)))

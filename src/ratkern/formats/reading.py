@@ -59,30 +59,52 @@ def read(
 ) -> Dataset:
     r"""Read sequences, text or lattices, with their labels.
 
-    Args:
-        path: A file, compressed or not; a folder of files; or "-" for standard input.
-        format: Found from the content unless given.
-        symbols: "dna", "protein", "chars" or "words"; inferred unless given.
-        negatives: A file of negative examples, labelled "0"; those of `path` get "1".
-        labels: A table joined by id, or a bare list in the order of the records.
-        label_from_id: Each id is the label, as in FASTA headers such as `>1`.
-        text_column, label_column, id_column: A name, or a number from 1.
-        header: Whether a table's first row names its columns; inferred unless given.
-        sheet: The name of a workbook's sheet; the longest unless given.
-        encoding: Such as "cp1250"; found from the content unless given.
-        keep_blank: With one item a line, a blank line is the empty string.
-        skip_bad: Skip and count bad records, where they would be an error.
-        words: The table of a lattice file's word ids, such as Kaldi's words.txt.
-        scale: The power to which each path's posterior is raised before renormalising.
-        acoustic_scale, lm_scale, word_penalty: How a path is scored. They default to an SLF
-            file's own, and to 0.1, 1 and 0 for Kaldi.
-        posteriors: Use an SLF file's `p=` instead of its acoustic and language-model scores.
-        prune: Remove arcs whose posterior probability is below this.
-        keep_markers: Keep sentence markers and silence as words.
-        semiring: What the weights of AT&T text are: "log" (costs, the default) or "real".
-        family: Whether each alignment or FASTA file is one automaton, or its sequences.
-        group_by: Make one automaton of the items that share this column, "id" or "label".
-        like: The `settings` of an earlier dataset, to read this one in the same way.
+    Parameters
+    ----------
+    path
+        A file, compressed or not; a folder of files; or "-" for standard input.
+    format
+        Found from the content unless given.
+    symbols
+        "dna", "protein", "chars" or "words"; inferred unless given.
+    negatives
+        A file of negative examples, labelled "0"; those of `path` get "1".
+    labels
+        A table joined by id, or a bare list in the order of the records.
+    label_from_id
+        Each id is the label, as in FASTA headers such as `>1`.
+    text_column, label_column, id_column
+        A name, or a number from 1.
+    header
+        Whether a table's first row names its columns; inferred unless given.
+    sheet
+        The name of a workbook's sheet; the longest unless given.
+    encoding
+        Such as "cp1250"; found from the content unless given.
+    keep_blank
+        With one item a line, a blank line is the empty string.
+    skip_bad
+        Skip and count bad records, where they would be an error.
+    words
+        The table of a lattice file's word ids, such as Kaldi's words.txt.
+    scale
+        The power to which each path's posterior is raised before renormalising.
+    acoustic_scale, lm_scale, word_penalty
+        How a path is scored. They default to an SLF file's own, and to 0.1, 1 and 0 for Kaldi.
+    posteriors
+        Use an SLF file's `p=` instead of its acoustic and language-model scores.
+    prune
+        Remove arcs whose posterior probability is below this.
+    keep_markers
+        Keep sentence markers and silence as words.
+    semiring
+        What the weights of AT&T text are: "log" (costs, the default) or "real".
+    family
+        Whether each alignment or FASTA file is one automaton, or its sequences.
+    group_by
+        Make one automaton of the items that share this column, "id" or "label".
+    like
+        The `settings` of an earlier dataset, to read this one in the same way.
 
     >>> import pathlib, tempfile
     >>> import ratkern as rk

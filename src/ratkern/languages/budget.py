@@ -10,7 +10,13 @@ DEFAULT_BUDGET = 100_000
 
 
 class BudgetError(RatkernError):
-    """A construction was stopped because it outgrew its `budget`."""
+    """A construction was stopped because it outgrew its `budget`.
+
+    >>> from ratkern.languages import from_regex
+    >>> from_regex(".*a.{8}", "ab", budget=100)
+    Traceback (most recent call last):
+    ratkern.languages.budget.BudgetError: the regular expression takes more than 100 states; ...
+    """
 
 
 class Budget:

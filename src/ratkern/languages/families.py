@@ -23,10 +23,13 @@ Verdicts = tuple[bool, ...]
 class Separation:
     """Whether a hyperplane over a family gives a language, with a proof in whole numbers.
 
-    Attributes:
-        weights: If it does, one for each set. Members score 1 or more, and others 0 or less.
-        accepted, rejected: If not, members and non-members, each with a multiplicity. Every set
-            holds as many of the one as of the other, so any weights give them equal total scores.
+    Attributes
+    ----------
+    weights
+        If it does, one for each set. Members score 1 or more, and others 0 or less.
+    accepted, rejected
+        If not, members and non-members, each with a multiplicity. Every set holds as many of the
+        one as of the other, so any weights give them equal total scores.
     """
 
     weights: tuple[int, ...] | None
@@ -41,14 +44,19 @@ class Separation:
 class Conditions:
     """The conditions of the paper's appendix A, and two that do what it wanted of them.
 
-    Attributes:
-        edi: Any two non-empty sets have a non-empty one inside their intersection.
-        fac, lfc: Antichains are finite, and each string is in finitely many sets. In a finite
-            family both always hold.
-        closed: The sets cover every string, and each intersection of two is a union of sets.
-            This implies `linear`, which the first three do not.
-        linear: Every Boolean combination is linearly separable; that is, the atoms' vectors are
-            linearly independent.
+    Attributes
+    ----------
+    edi
+        Any two non-empty sets have a non-empty one inside their intersection.
+    fac, lfc
+        Antichains are finite, and each string is in finitely many sets. In a finite family both
+        always hold.
+    closed
+        The sets cover every string, and each intersection of two is a union of sets. This implies
+        `linear`, which the first three do not.
+    linear
+        Every Boolean combination is linearly separable; that is, the atoms' vectors are linearly
+        independent.
     """
 
     edi: bool

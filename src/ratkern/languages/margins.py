@@ -16,20 +16,30 @@ _ROUNDING = 1e-9
 class MarginReport:
     """The margin of a learned hyperplane, and the bounds that follow. `str` explains them.
 
-    Attributes:
-        examples: The size m of the training sample.
-        support_vectors: How many distinct examples the hyperplane is built from.
-        training_errors: How many examples it classifies wrongly.
-        margin: ρ = min y f(x) / |w| over the sample; negative if there are training errors.
-        radius: R, the greatest sqrt(K(x, x)) in the sample.
-        delta: The bound may fail with this probability.
-        error_bound: The empirical Rademacher margin bound, for independent examples from one
-            distribution: the share of examples with a margin under r, plus 2 sqrt(trace K) / (m r),
-            plus 3 sqrt(ln(2 / δ') / 2m). It is the best over r = 2**-j, with δ' = δ / (j+1)(j+2).
-        leave_one_out_bound: (R / ρ)² / m, which bounds a hard margin's leave-one-out error. It is
-            also the one-sample estimate of the paper's bound (22). None for a soft margin.
-        margin_term: ((R / ρ)² ln² m + ln(1 / δ)) / m, from the paper's (17) and (19). An unknown
-            constant multiplies it, so it is no bound. None unless the margin is positive.
+    Attributes
+    ----------
+    examples
+        The size m of the training sample.
+    support_vectors
+        How many distinct examples the hyperplane is built from.
+    training_errors
+        How many examples it classifies wrongly.
+    margin
+        ρ = min y f(x) / |w| over the sample; negative if there are training errors.
+    radius
+        R, the greatest sqrt(K(x, x)) in the sample.
+    delta
+        The bound may fail with this probability.
+    error_bound
+        The empirical Rademacher margin bound, for independent examples from one distribution: the
+        share of examples with a margin under r, plus 2 sqrt(trace K) / (m r), plus 3 sqrt(ln(2 /
+        δ') / 2m). It is the best over r = 2**-j, with δ' = δ / (j+1)(j+2).
+    leave_one_out_bound
+        (R / ρ)² / m, which bounds a hard margin's leave-one-out error. It is also the one-sample
+        estimate of the paper's bound (22). None for a soft margin.
+    margin_term
+        ((R / ρ)² ln² m + ln(1 / δ)) / m, from the paper's (17) and (19). An unknown constant
+        multiplies it, so it is no bound. None unless the margin is positive.
     """
 
     examples: int

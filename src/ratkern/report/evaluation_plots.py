@@ -88,7 +88,14 @@ def plot_roc(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_precision_recall(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
-    """Precision against recall, for the same classes as `plot_roc`."""
+    """Precision against recall, for the same classes as `plot_roc`.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> result = rk.evaluate(model, ["aab", "abb"], [1, 0])
+    >>> ax = plot_precision_recall(result, ax=Figure().add_subplot())
+    """
     ax = axes_or_new(ax)
     _curves(evaluation, ax, _steps, "average_precision", "lower left")
     ax.set(xlabel="Recall", ylabel="Precision")
@@ -112,6 +119,12 @@ def plot_confusion(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
     """Counts of true against predicted class, shaded by their share of the row.
 
     With several labels for an item, a row counts how often a label was found, missed or spurious.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> result = rk.evaluate(model, ["aab", "abb"], [1, 0])
+    >>> ax = plot_confusion(result, ax=Figure().add_subplot())
     """
     counts, rows, columns = confusion_counts(evaluation)
     ax, shares = axes_or_new(ax), counts / counts.sum(axis=1, keepdims=True).clip(min=1)
@@ -134,7 +147,14 @@ def plot_confusion(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_rejection(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
-    """The error among the answered items, against the share rejected for a low top score."""
+    """The error among the answered items, against the share rejected for a low top score.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> result = rk.evaluate(model, ["aab", "abb"], [1, 0])
+    >>> ax = plot_rejection(result, ax=Figure().add_subplot())
+    """
     outcomes, ax = _outcomes(evaluation), axes_or_new(ax)
     _, rates, errors = rejection_curve(outcomes.top_scores, outcomes.top_is_right)
     ax.plot(rates, errors, color=AGAINST, linewidth=2)
@@ -153,7 +173,14 @@ def plot_rejection(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_regression(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
-    """Predicted against true values, for at most 5,000 evenly spaced items."""
+    """Predicted against true values, for at most 5,000 evenly spaced items.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVR(rk.NGram(n=1)).fit(["aa", "ab", "bb"], [2.0, 1.0, 0.0])
+    >>> result = rk.evaluate(model, ["aab", "abb", "b"], [1.5, 0.5, 0.0])
+    >>> ax = plot_regression(result, ax=Figure().add_subplot())
+    """
     truth = getattr(evaluation, "_truth", None)
     if not isinstance(truth, np.ndarray):
         raise RatkernError("this plot needs the evaluation of a regression model")

@@ -38,7 +38,14 @@ def plot_features(features: Sequence[tuple[str, float]], *, ax: Axes | None = No
 
 
 def plot_motif(motif: Motif | None, *, ax: Axes | None = None) -> Axes:
-    """A logo of a model's `motif()`. A letter's height is its share of the k-mers' weight."""
+    """A logo of a model's `motif()`. A letter's height is its share of the k-mers' weight.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> sites = ["TGATTACAG", "CGATTACAT", "AGATTACAC", "CCGGCGCGG", "GCCCGGGCC", "GGCGCCCGC"]
+    >>> model = rk.RationalSVC(rk.NGram(n=4, alphabet="dna")).fit(sites, [1, 1, 1, 0, 0, 0])
+    >>> ax = plot_motif(rk.explain(model).motif(), ax=Figure().add_subplot())
+    """
     if motif is None:
         raise RatkernError("there is no motif to draw: the heaviest features do not overlap")
     ax, font = axes_or_new(ax), FontProperties(family="DejaVu Sans", weight="bold")
@@ -68,7 +75,13 @@ def _name_positions(ax: Axes, item: Sequence[str]) -> None:
 
 
 def plot_contributions(explanation: ItemExplanation, *, ax: Axes | None = None) -> Axes:
-    """What each symbol of an item adds to its score."""
+    """What each symbol of an item adds to its score.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> ax = plot_contributions(rk.explain(model, ["aab"])[0], ax=Figure().add_subplot())
+    """
     values, ax = explanation.contributions, axes_or_new(ax)
     edges = np.arange(len(values) + 1) - 0.5
     ax.stairs(values.clip(min=0), edges, fill=True, color=FOR)
@@ -85,7 +98,13 @@ def plot_changes(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """The change in score for each symbol at each position: by default, all of `changes()`."""
+    """The change in score for each symbol at each position: by default, all of `changes()`.
+
+    >>> import ratkern as rk
+    >>> from matplotlib.figure import Figure
+    >>> model = rk.RationalSVC(rk.NGram(n=1)).fit(["aa", "bb"], [1, 0])
+    >>> ax = plot_changes(rk.explain(model, ["aab"])[0], ax=Figure().add_subplot())
+    """
     changes = explanation.changes() if changes is None else changes
     values = np.array(list(changes.values()))
     if not values.size:
