@@ -53,7 +53,7 @@ def _binomial_moments(
                             now = borders[now]
                         now += pattern[now] == codes[arc]
                     target, is_match = targets[arc] - first, now == size
-                    now = borders[size] if is_match else now
+                    now = borders[size] if is_match else now  # type: ignore[assignment]
                     for k in range(order + 1):
                         chosen = here[k - 1] if is_match and k > 0 else 0.0
                         mass[target, now, k] += weights[arc] * (here[k] + chosen)
@@ -108,7 +108,7 @@ def moment_levels(
             moments[suspects[batch]] = binomials @ factors
             may_repeat[suspects[batch]] = is_signed | (binomials[:, 2] != 0)
         if length >= shortest:
-            for member in np.flatnonzero(is_cyclic):
+            for member in np.flatnonzero(is_cyclic).tolist():
                 own = holders == member
                 moments[suspects[own]] = _by_composition(graphs, member, patterns[own], order)
             yield level, moments

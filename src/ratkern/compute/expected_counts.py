@@ -189,9 +189,9 @@ class Prefixes:
         room = min(_PATTERNS_PER_CALL, self._widest * len(nodes) + 1)
         settings = self._walk, len(self.codes), self._widest, room, self._length == 0, is_last
         chunks: list[list[Array]] = []
-        done = 0
+        (bounds, states, masses), done = front, 0
         while done < len(nodes) or not chunks:
-            done, *chunk = _step(*settings, nodes, *front, done)
+            done, *chunk = _step(*settings, nodes, bounds, states, masses, done)
             chunks.append(chunk)
             self._held += len(chunk[0]) + len(chunk[-1])
             what = "counting the patterns of these automata"

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ratkern._base.arrays import Bools, Floats, Ints
+from ratkern._base.arrays import Array, Bools, Floats, Ints
 from ratkern._base.errors import RatkernError
 from ratkern.automata.components import useful_components
 from ratkern.automata.distance import distances_to_end
@@ -53,9 +53,15 @@ class Graphs:
         return replace(self, codes=with_outside[self.codes], symbols=symbols)
 
     def reversed(self) -> "Graphs":
-        ends = self.final, self.initial, self.after, self.before
-        arcs = self.targets, self.sources, self.weights, self.silent, self.codes
-        return Graphs(self.bounds, *ends, *arcs, self.symbols)
+        return replace(
+            self,
+            initial=self.final,
+            final=self.initial,
+            before=self.after,
+            after=self.before,
+            sources=self.targets,
+            targets=self.sources,
+        )
 
     def framed(self, opening: int, closing: int) -> "Graphs":
         """Read one code before and one after each string, through two new states each."""
@@ -69,7 +75,11 @@ class Graphs:
         ends = np.flatnonzero(self.before * self.final)
         markers = np.repeat(np.array([opening, closing], np.int32), [len(starts), len(ends)])
         return Graphs(
-            *(bounds, initial, final, before, after),
+            bounds,
+            initial,
+            final,
+            before,
+            after,
             np.concatenate([moved[self.sources], first[owners[starts]], moved[ends]]),
             np.concatenate([moved[self.targets], moved[starts], last[owners[ends]]]),
             np.concatenate([self.weights, self.initial[starts], self.final[ends]]),
@@ -82,14 +92,14 @@ class Graphs:
 Strand = TypeVar("Strand", Sequences, Graphs)
 
 
-def by_source(states: int, sources: Ints, *columns: Ints | Floats) -> tuple[Ints, ...]:
+def by_source(states: int, sources: Ints, *columns: Array) -> tuple[Array, ...]:
     """The offsets of each state's arcs, then the columns in that order, as machines hold them."""
     order = np.argsort(sources, kind="stable")
     offsets = np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=states))])
     arrays = offsets, *(column[order] for column in columns)
     for array in arrays:
         array.flags.writeable = False
-    return arrays  # type: ignore[return-value]
+    return arrays
 
 
 def components_of(states: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
@@ -102,9 +112,10 @@ def components_of(states: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints
 
 
 def _sums(sources: Ints, targets: Ints, weights: Floats, starts: Floats, ends: Floats) -> Floats:
-    graph = by_source(len(ends), sources, targets.astype(np.int32), weights)
+    offsets, heads, factors = by_source(len(ends), sources, targets.astype(np.int32), weights)
+    graph = offsets, heads, factors
     ends.flags.writeable = False
-    return distances_to_end(SEMIRINGS["real"], graph, ends, np.flatnonzero(starts), "a state")  # type: ignore[arg-type]
+    return distances_to_end(SEMIRINGS["real"], graph, ends, np.flatnonzero(starts), "a state")
 
 
 def _common_codes(automata: Sequence[Automaton]) -> tuple[list[Ints], tuple[str, ...]]:

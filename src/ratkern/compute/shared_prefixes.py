@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratkern._base.arrays import Floats, Ints
+from ratkern._base.arrays import Array, Floats, Ints
 from ratkern._base.jit import compiled, inlined
 from ratkern.compute.expected_counts import Prefixes, matrix_of
 from ratkern.compute.graphs import Graphs
@@ -22,17 +22,17 @@ from ratkern.compute.wide import Wide
 class _Endings(NamedTuple):
     """A prefix is masses on states, and each state has the expected count of every next label."""
 
-    bounds: Ints
-    states: Ints
+    bounds: Array
+    states: Array
     masses: Floats
-    next_bounds: Ints
-    next_labels: Ints
+    next_bounds: Array
+    next_labels: Array
     next_counts: Floats
 
 
 @inlined
 def _list_endings(
-    endings: _Endings, prefix: int, sums: Floats, labels: Ints, counts: Floats, size: int
+    endings: _Endings, prefix: int, sums: Floats, labels: Array, counts: Floats, size: int
 ) -> int:
     """Append the prefix's next labels and their counts. `sums` is left as zeros."""
     first = size
@@ -112,8 +112,12 @@ class SharedPrefixPlan:
         next_bounds, labels, counts = prefixes.next_counts()
         # Numba checks a signed index for wrapping around, which would double these loops' cost.
         self._endings = _Endings(
-            *(bounds.view(np.uint64), states.view(np.uint64), masses),
-            *(next_bounds.view(np.uint64), labels.view(np.uint32), counts),
+            bounds.view(np.uint64),
+            states.view(np.uint64),
+            masses,
+            next_bounds.view(np.uint64),
+            labels.view(np.uint32),
+            counts,
         )
         sizes = np.diff(next_bounds)[states]
         self._room = 1 + int(np.bincount(self._nodes.repeat(np.diff(bounds)), sizes, 1).max())
@@ -129,7 +133,8 @@ class SharedPrefixPlan:
         is_held = np.zeros((2, self._nodes.max(initial=0) + 1), bool)
         for held, side in zip(is_held, (rows, columns), strict=True):
             held[self._nodes[slice(*self._owners.searchsorted([side.start, side.stop]))]] = True
-        is_wanted = is_held.all(axis=0)[self._nodes] & (places >= 0).any(axis=0)[self._owners]
+        is_shared, is_in_tile = is_held[0] & is_held[1], places.max(axis=0) >= 0
+        is_wanted = is_shared[self._nodes] & is_in_tile[self._owners]
         chosen = order[is_wanted[order]]
         groups = np.flatnonzero(np.diff(self._nodes[chosen], prepend=-1, append=-1))
         as_row, as_column = places.take(self._owners[chosen], axis=1)
