@@ -25,11 +25,15 @@ def reverse_complement(text: str) -> str:
 class Motif:
     """Overlapping k-mers, in one frame.
 
-    Attributes:
-        consensus: The heaviest letter of each column, or · where too few k-mers have one.
-        profile: For each column, each letter's share of the weight of all the k-mers.
-        members: For each k-mer, where it starts in `consensus` (perhaps before 0), and the strand
-            of it that fits there.
+    Attributes
+    ----------
+    consensus
+        The heaviest letter of each column, or · where too few k-mers have one.
+    profile
+        For each column, each letter's share of the weight of all the k-mers.
+    members
+        For each k-mer, where it starts in `consensus` (perhaps before 0), and the strand of it
+        that fits there.
     """
 
     consensus: str

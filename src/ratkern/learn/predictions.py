@@ -8,6 +8,7 @@ import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
+from ratkern.automata.symbols import unused
 from ratkern.kernels.items import Items
 from ratkern.learn.figures import (
     Figures,
@@ -116,19 +117,13 @@ def _label_sets(predictions: Predictions, truth: Any) -> list[set[str]]:
 
 
 def _outcomes(predictions: Predictions, truth: Any) -> Outcomes:
-    labels, names, scores = (
-        _label_sets(predictions, truth),
-        predictions.classes,
-        predictions.by_class,
-    )
+    labels = _label_sets(predictions, truth)
+    names, scores = predictions.classes, predictions.by_class
     if len(labels) != len(scores):
         raise RatkernError(f"y has labels for {len(labels):,} items, but X has {len(scores):,}")
     column = match_labels(set().union(*labels), names)
     if len(names) in column.values():
-        other = "(other)"
-        while other in names:
-            other += "'"
-        names = [*names, other]
+        names = [*names, unused("(other)", names)]
     held = indicator_matrix([{column[label] for label in row} for row in labels], range(len(names)))
     guessed = np.arange(len(names)) == scores.argmax(axis=1)[:, None]
     if predictions.multilabel:
