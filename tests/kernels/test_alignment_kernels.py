@@ -335,3 +335,10 @@ def test_reference_values(shared):
             assert sign * kernel.transducer(x + y)(x, y) == pytest.approx(value, rel=1e-12)
             checked.add(row["kernel"])
     assert len(checked) == 7
+
+
+@pytest.mark.parametrize("wrapper", [rk.Normalized, rk.Gaussian])
+def test_a_distance_is_refused_where_every_value_would_be_the_same(wrapper):
+    with pytest.raises(rk.RatkernError, match="is a distance; give it a gamma"):
+        wrapper(rk.EditDistance())
+    assert 0 < wrapper(rk.EditDistance(gamma=1))(["ab"], ["b"]).item() < 1

@@ -197,7 +197,19 @@ class Scaled(_Wrapper):
         return self.kernel._collapsed(support, self.factor * coefficients)
 
 
-class Normalized(_Wrapper):
+class _OfSimilarity(_Wrapper):
+    """Built on K(x, x), so a distance would make every value the same."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if getattr(self.kernel, "_is_distance", False):
+            raise RatkernError(
+                f"{type(self).__name__} needs a similarity, but {self.kernel!r:.100} is a "
+                "distance; give it a gamma, as in EditDistance(gamma=0.1)"
+            )
+
+
+class Normalized(_OfSimilarity):
     """Cosine normalisation: K(x, y) / sqrt(K(x, x) K(y, y)), and 0 for an item without features.
 
     The result is right even where the raw values would not fit in a double.
@@ -252,7 +264,7 @@ class Normalized(_Wrapper):
 
 
 @dataclass(repr=False, eq=False)
-class Gaussian(_Wrapper):
+class Gaussian(_OfSimilarity):
     """exp(-gamma * d²), where d² = K(x, x) + K(y, y) - 2 K(x, y) is the kernel's own distance.
 
     Around a `Normalized` kernel d² is at most 2 or so, and a `gamma` near 1 is a good start.

@@ -111,6 +111,10 @@ class EditDistance(Kernel):
     def _definite(self) -> bool:
         return False
 
+    @property
+    def _is_distance(self) -> bool:
+        return self.gamma is None
+
     def _network(self, symbols: Symbols) -> Network:
         """Built without the transducer, which has an arc for every pair of symbols."""
         symbols = symbols or ("",)
