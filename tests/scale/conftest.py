@@ -59,8 +59,9 @@ def budgets_ignore_the_test_process(monkeypatch):
 
 
 @pytest.fixture
-def start():
+def start(monkeypatch):
     """Start the command line in a process of its own, after running `setup` there."""
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     started = []
 
     def run(*arguments, setup=""):

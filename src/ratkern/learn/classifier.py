@@ -180,7 +180,8 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
             truth = [set(several[0][row].tolist()) for row in several[1]]
             guesses = [set(self.classes_[row > 0].tolist()) for row in predicted]
             right = [guess == labels for guess, labels in zip(guesses, truth, strict=True)]
-            return float(np.average(right, weights=sample_weight))
+            weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
+            return float(np.average(np.array(right, np.float64), weights=weights))
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
