@@ -157,7 +157,7 @@ def on_best_tier(pattern: Pattern, present: Sequence[int], judge: Judge) -> tupl
 
 
 def cheapest(patterns: Sequence[Pattern], judge: Judge, count: int) -> list[Pattern]:
-    order = np.argsort(judge(patterns), kind="stable") if patterns else []
+    order = np.argsort(judge(patterns), kind="stable").tolist() if patterns else []
     return [patterns[place] for place in order[:count]]
 
 
