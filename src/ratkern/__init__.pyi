@@ -5,6 +5,7 @@ from ._base.errors import RatkernError as RatkernError
 from ._base.errors import RatkernWarning as RatkernWarning
 from .automata.machine import Automaton as Automaton
 from .automata.machine import Transducer as Transducer
+from .compute.cluster import resources as resources
 from .formats.dataset import Dataset as Dataset
 from .formats.language import read_language as read_language
 from .formats.language import write_language as write_language
@@ -12,11 +13,12 @@ from .formats.machine_kernels import Factored as Factored
 from .formats.machine_kernels import Rational as Rational
 from .formats.machines import read_machine as read_machine
 from .formats.machines import write_machine as write_machine
-from .formats.openfst import from_pynini as from_pynini
-from .formats.openfst import to_pynini as to_pynini
 from .formats.model import load as load
 from .formats.model import save as save
+from .formats.openfst import from_pynini as from_pynini
+from .formats.openfst import to_pynini as to_pynini
 from .formats.reading import read as read
+from .formats.stored_gram import stored_gram as stored_gram
 from .kernels.algebra import Gaussian as Gaussian
 from .kernels.algebra import Normalized as Normalized
 from .kernels.base import Kernel as Kernel
@@ -45,6 +47,7 @@ from .learn.classifier import RationalSVC as RationalSVC
 from .learn.evaluation import evaluate as evaluate
 from .learn.explanation import explain as explain
 from .learn.regressor import RationalSVR as RationalSVR
+from .learn.scanning import scan as scan
 from .learn.transformer import GramTransformer as GramTransformer
 from .learn.tuning import tune as tune
 

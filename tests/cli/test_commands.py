@@ -128,3 +128,45 @@ caching._CacheLocator.ensure_cache_path = refuse
     finished = python(unwritable + SMALLEST_LOOP)
     assert finished.stdout == "[ 2 -1]\n"
     assert "Compiling" in finished.stderr
+
+
+def column(finished, at):
+    return [line.split("\t")[at] for line in finished.out.splitlines()[1:]]
+
+
+@pytest.mark.parametrize(
+    ("items", "lines"),
+    [
+        ([["lost", "card"], ["top", "up"]], "lost card\ntop up\n"),
+        (["acgtacgtacgg", "ttgattgattca"], ">a\nacgtacgtacgg\n>b\nttgattgattca\n"),
+        (["ACGTACGTACGG", "TTGATTGATTCA"], ">a\nacgtacgtacgg\n>b\nttgattgattca\n"),
+    ],
+)
+def test_a_model_from_python_scores_files_as_it_scored_its_items(cli, items, lines):
+    model = rk.RationalSVC(rk.NGram(2)).fit(items, [0, 1])
+    rk.save(model, "m")
+    Path("data").write_text(lines)
+    scores = [*map(float, column(cli("predict", "m", "data"), 2))]
+    assert scores == pytest.approx(model.decision_function(items)) == [-1, 1]
+
+
+def test_numeric_utterance_ids_are_not_taken_for_line_numbers(cli):
+    Path("text").write_text("1 yes please\n3 no thanks\n2 yes indeed\n")
+    Path("labels").write_text("1 y\n2 y\n3 n\n")
+    arguments = "train", "text", "--labels", "labels", "--model", "m", "-C", 100
+    assert "use --format kaldi-text" in cli(*arguments).err
+    assert cli(*arguments, "--format", "kaldi-text").code == 0
+    predicted = cli("predict", "m", "text")
+    assert (column(predicted, 0), column(predicted, 1)) == ([*"132"], [*"yny"])
+
+
+def test_doubtful_jobs_draw_a_warning(cli):
+    Path("one.fa").write_text(">gap\nACGTNNNNACGTTTGA\n")
+    lone = "train", "one.fa", "--negatives", "neg.fa", "--model", "m", "--cv", 3
+    warned = cli(*lone, "--kernel", "NGram(2)").err
+    assert "counts N as a fifth base" in warned
+    assert "the class '1' has one item" in warned
+    assert "fifth base" not in cli(*lone, "--kernel", "NGram(2, alphabet=dna)").err
+    for model in rk.RationalSVC(rk.NGram(1, boundaries=True)), rk.LanguageLearner(cv=0):
+        rk.save(model.fit(["xy", "yy", "xz", "zz"], [1, 0, 1, 0]), "m")
+        assert "share no symbol" in cli("predict", "m", "new.fa").err

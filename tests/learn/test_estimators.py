@@ -170,3 +170,19 @@ def test_scores_equal_those_of_lsgkm(shared):
         expected = np.loadtxt(folder / f"test.{part}.lsgkm-scores.txt", usecols=1)
         scores = model.decision_function(rk.read(folder / f"test.{part}.fa"))
         assert_allclose(scores, expected, rtol=0, atol=0.005)
+
+
+def test_an_indicator_matrix_is_scored_by_column():
+    model = rk.RationalSVC(rk.NGram(4)).fit(X, [{"any", f"class {label}"} for label in y])
+    assert model.score(X, model.predict(X)) == 1
+
+
+def test_a_lattice_model_keeps_a_weight_table():
+    lattices = [rk.Automaton.from_string(x) for x in X]
+    assert rk.RationalSVC(rk.NGram(3, 1)).fit(lattices, y)._expanded()._table
+
+
+def test_a_users_transducer_is_a_named_parameter():
+    counter = rk.automata.pattern_counter("AAGG", "ACGT")
+    model = clone(rk.RationalSVC(rk.Factored(transducer=rk.NGram(1).transducer("ACGT"))))
+    assert model.set_params(kernel__transducer=counter).fit(X, y).score(X, y) > 0.9

@@ -16,7 +16,14 @@ class RatkernError(ValueError):
 
 
 class RatkernWarning(UserWarning):
-    """A result was produced, but something about it deserves a look."""
+    """A result was produced, but something about it deserves a look.
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=RatkernWarning):
+    ...     warn("doubts can be made errors")
+    Traceback (most recent call last):
+    ratkern._base.errors.RatkernWarning: doubts can be made errors
+    """
 
 
 def warn(message: str) -> None:

@@ -1,5 +1,6 @@
 """The `ratkern` program: gathers the commands and turns failures into one line."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -57,3 +58,13 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError as error:
         say(f"error: out of memory: {error}")
         sys.exit(1)
+
+
+def program() -> None:
+    """`main`, as a process of its own."""
+    # The libraries make many objects and little garbage. Searching for it slows a small job.
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

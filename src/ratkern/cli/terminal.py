@@ -35,8 +35,10 @@ def _bar(description: str, total: float) -> Iterator[Advance]:
 
     def advance(amount: float) -> None:
         bar.advance(task, amount)
-        if time.monotonic() - began > _QUIET_SECONDS:
+        if time.monotonic() - began > _QUIET_SECONDS and not bar.live.is_started:
             bar.start()
+            # Ctrl-C ends the process at once, which would leave a hidden cursor hidden.
+            bar.console.show_cursor(True)
 
     with ExitStack() as stack:
         stack.callback(bar_factory.reset, bar_factory.set(no_bar))

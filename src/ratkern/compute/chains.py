@@ -159,12 +159,12 @@ class ChainPlan:
 
     def _by_size(self, members: slice) -> Ints:
         """Longest first: in a triangle, the longer of a pair then makes the inner loop."""
-        return members.start + np.argsort(-self._sizes[members], kind="stable")
+        return np.argsort(-self._sizes[members], kind="stable") + int(members.start)
 
     def tile(self, rows: slice, columns: slice) -> Wide:
         orders = self._by_size(rows), self._by_size(columns)
         values = _products(*self._settings, *orders, rows == columns)
-        return Wide(_unsorted(values, *map(np.argsort, orders), rows == columns))
+        return Wide(_unsorted(values, orders[0].argsort(), orders[1].argsort(), rows == columns))
 
     def diagonal(self) -> Wide:
         out, order = np.zeros(len(self._sizes)), self._by_size(slice(0, len(self._sizes)))

@@ -13,7 +13,6 @@ from threadpoolctl import ThreadpoolController
 from ratkern._base.arrays import Floats, Ints
 from ratkern._base.errors import RatkernError
 from ratkern._base.jit import compiled
-from ratkern._base.memory import require_memory
 from ratkern._base.progress import progress
 from ratkern.compute.wide import Wide
 
@@ -104,11 +103,6 @@ def _complete_symmetric(tile: Floats) -> None:
             target = tile[j, first:]
             for i in range(np.uint64(max(0, j + 1 - first)), np.uint64(len(strip))):
                 target[i] = strip[i, j]
-
-
-def require_matrix_memory(rows: int, columns: int) -> None:
-    what = f"a kernel matrix of {rows:,} x {columns:,}"
-    require_memory(8 * rows * columns, what, "use fewer items at a time")
 
 
 def fill(

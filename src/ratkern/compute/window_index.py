@@ -169,16 +169,16 @@ class IndexPlan:
 
     def tile(self, rows: slice, columns: slice) -> Wide:
         left, row_bounds, right, column_bounds, keys, fields, weights = self._index
-        sides = left, row_bounds[rows.start : rows.stop + 1], right
-        sides += (column_bounds[columns.start : columns.stop + 1],)
+        row_bounds = row_bounds[rows.start : rows.stop + 1]
+        sides = left, row_bounds, right, column_bounds[columns.start : columns.stop + 1]
         out = np.zeros((rows.stop - rows.start, columns.stop - columns.start))
         for key in keys:
             _add_meetings(*sides, key, fields, weights, rows == columns, out)
         return Wide(out)
 
     def diagonal(self) -> Wide:
-        *sides, keys, fields, weights = self._index
+        left, row_bounds, right, column_bounds, keys, fields, weights = self._index
         out = np.zeros((len(self.strands[0]), 1))
         for key in keys:
-            _add_own_meetings(*sides, key, fields, weights, out)
+            _add_own_meetings(left, row_bounds, right, column_bounds, key, fields, weights, out)
         return Wide(out[:, 0])

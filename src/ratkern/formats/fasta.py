@@ -68,4 +68,4 @@ def read_fasta(file: DataFile) -> Iterator[Record]:
             raise file.error(too_long(f"the record {quoted(name)}"))
         yield Record(sequence, name)
     if not number:
-        raise file.error("not FASTA: no line starts with '>'")
+        raise file.error("not FASTA: no line starts with '>'" if file.head else "it is empty")

@@ -32,6 +32,7 @@ def join_labels(records: list[Record], file: DataFile, source: str) -> list[Reco
             )
         matched: Sequence[list[str] | None] = [row for _, row in rows]
     else:
+        _refuse_unread_ids(records, {row[key] for _, row in rows}, file, source)
         matched = _rows_by_id(file, rows, key, label, ids)
         _require_one_item_per_id(records, ids, source)
     file.reading.remark(f"labels from {file.name} {'in order' if key is None else 'by id'}")
@@ -43,6 +44,17 @@ def join_labels(records: list[Record], file: DataFile, source: str) -> list[Reco
             extra = {**(record.columns or {}), **{key: str(row[at]) for key, at in others.items()}}
             joined.append(Record(record.item, name, str(row[label]), extra))
     return joined
+
+
+def _refuse_unread_ids(records: list[Record], keys: set[str], file: DataFile, source: str) -> None:
+    """Numeric ids at the start of each line would otherwise be joined to the lines' numbers."""
+    if file.reading.settings.get("format") == "lines" and "format" not in file.reading.given:
+        words = [str(record.item).split(maxsplit=1) for record in records]
+        if any(len(each) > 1 for each in words) and all(keys & {*each[:1]} for each in words):
+            raise RatkernError(
+                f"{source}: each line starts with an id from {file.name}; use --format kaldi-text, "
+                "or --format lines to join the labels by line number"
+            )
 
 
 def _open(file: DataFile, ids: set[str]) -> Table:

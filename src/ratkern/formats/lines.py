@@ -48,6 +48,10 @@ def _stripped_lines(file: DataFile) -> Iterator[str]:
 def looks_like_kaldi_text(file: DataFile) -> bool:
     """Whether every line starts with a word of its own that reads like an utterance id."""
     rows = [line.split(maxsplit=1) for line in file.head]
+    are_distinct = len({row[0] for row in rows}) == len(rows)
+    was_trained_so = file.reading.saved.get("format") == "kaldi-text"
+    if was_trained_so and are_distinct and all(re.search(r"\d", row[0]) for row in rows):
+        return True
     words = [word for row in rows for word in "".join(row[1:]).split()[:20]]
     # Pinyin such as "ni3 hao3" is all like ids, and "seq1 ACGT..." is a table.
     alike = sum(
@@ -57,7 +61,7 @@ def looks_like_kaldi_text(file: DataFile) -> bool:
     expected = file.reading.saved.get("symbols") == "words" or "labels" in file.reading.given
     return (
         (expected or len(rows) >= _ENOUGH_LINES)
-        and len({row[0] for row in rows}) == len(rows)
+        and are_distinct
         and all(_UTTERANCE_ID.fullmatch(row[0]) for row in rows)
         and 2 * alike < len(words)
     )

@@ -11,13 +11,17 @@ from ratkern.kernels import factored, rational
 
 
 class _Readable(rational.MachineKernel):
-    def __init__(self, machine: Transducer | PathLike, **reading: Any) -> None:
+    def __init__(self, transducer: Transducer | PathLike, **reading: Any) -> None:
         """`reading` holds the options of `read_machine`, such as `semiring="real"`."""
-        if isinstance(machine, str | os.PathLike):
-            machine = read_machine(machine, **reading)
+        if isinstance(transducer, str | os.PathLike):
+            transducer = read_machine(transducer, **reading)
         elif reading:
             raise RatkernError(f"{type(self).__name__}: only a file takes {', '.join(reading)}")
-        super().__init__(machine)
+        super().__init__(transducer)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        # The attribute has another name, because `transducer` is every kernel's method.
+        return {"transducer": self.machine}
 
 
 class Rational(_Readable, rational.Rational):

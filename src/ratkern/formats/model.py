@@ -70,7 +70,12 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open a model that `save`, `ratkern train` or `ratkern learn` wrote. No code in it is run."""
+    """Open a model that `save`, `ratkern train` or `ratkern learn` wrote. No code in it is run.
+
+    >>> load("absent.model")
+    Traceback (most recent call last):
+    ratkern._base.errors.RatkernError: absent.model: cannot read: No such file or directory
+    """
     try:
         with open(path, "rb") as stream:  # noqa: PTH123
             signature = stream.read(2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratkern._base.arrays import Array
 from ratkern.compute.bit_patterns import ANY, END
-from ratkern.formats.model_svm import _plain
+from ratkern.formats.model_svm import storable
 from ratkern.languages.learner import LanguageLearner
 from ratkern.languages.rules.edits import is_sound
 from ratkern.languages.rules.examples import MAX_LETTERS
@@ -27,11 +27,11 @@ from ratkern.languages.rules.selection import MAX_LITERALS, MAX_RULES
 
 def dump(model: LanguageLearner) -> tuple[dict[str, Any], dict[str, Array]]:
     book, given = model._rulebook, model.alphabet
-    parameters = {name: _plain(getattr(model, name)) for name in ("cover", "exact", "cv")}
+    parameters = {name: storable(getattr(model, name)) for name in ("cover", "exact", "cv")}
     parameters["alphabet"] = given if given is None or isinstance(given, str) else list(given)
     return {
         "parameters": parameters,
-        "classes": [_plain(label) for label in model.classes_],
+        "classes": [storable(label) for label in model.classes_],
         "symbols": list(model.alphabet_),
         "letters": list(book.letters),
         "verdict": book.verdict,
@@ -51,7 +51,7 @@ def _dumped(test: Test) -> dict[str, Any]:
 def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> LanguageLearner:
     model = LanguageLearner(**body["parameters"])
     model._check_parameters()
-    model.classes_ = np.array([_plain(label) for label in _list(body["classes"], 2, "classes")])
+    model.classes_ = np.array([storable(label) for label in _list(body["classes"], 2, "classes")])
     if len(np.unique(model.classes_)) != 2:
         raise ValueError("a language needs two classes")
     model.alphabet_ = _symbols(body["symbols"])

@@ -15,7 +15,7 @@ from ratkern.learn.classifier import RationalSVC
 from ratkern.learn.transformer import GramTransformer
 
 
-def _plain(value: Any) -> Any:
+def storable(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if not isinstance(value, str | int | float | None):
         raise RatkernError(f"cannot save {value!r:.60}: only text and numbers can be stored")
@@ -35,9 +35,11 @@ def dump(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
     parameters.pop("n_jobs", None)
     for name, value in parameters.items():
         if isinstance(value, Mapping):
-            parameters[name] = [[_plain(key), _plain(each)] for key, each in value.items()]
+            parameters[name] = [[storable(key), storable(each)] for key, each in value.items()]
         else:
-            parameters[name] = _spec(value) if isinstance(value, ratkern.Kernel) else _plain(value)
+            parameters[name] = (
+                _spec(value) if isinstance(value, ratkern.Kernel) else storable(value)
+            )
     is_transformer = isinstance(model, GramTransformer)
     items, arrays = dump_items(model.items_ if is_transformer else model.support_items_)
     body = {"parameters": parameters, "kernel": _spec(model.kernel_), "items": items}
@@ -50,7 +52,7 @@ def dump(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
             "intercepts": model.intercept_,
         }
     if isinstance(model, RationalSVC):
-        body["classes"] = [_plain(label) for label in model.classes_]
+        body["classes"] = [storable(label) for label in model.classes_]
         body["multilabel"] = model.multilabel_
         if model._calibration is not None:
             arrays["calibration"] = model._calibration
@@ -72,7 +74,7 @@ def restore(kind: str, body: dict[str, Any], arrays: dict[str, Array]) -> Any:
 
     outputs = 1
     if isinstance(model, RationalSVC):
-        model.classes_ = np.array([_plain(label) for label in body["classes"]])
+        model.classes_ = np.array([storable(label) for label in body["classes"]])
         if len(np.unique(model.classes_)) != max(2, len(model.classes_)):
             raise ValueError("the classes are too few, or repeated")
         model.multilabel_ = body.get("multilabel") is True

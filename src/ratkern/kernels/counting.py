@@ -193,8 +193,13 @@ class CountingKernel(Kernel):
         load = self._load(support)
         if not load or not load.fits:
             return None
-        # A table pays only if making an item's features beats comparing it with every support item.
-        if self._route(support, len(support) ** 2).seconds(len(support) ** 2) < load.seconds:
+        # A table pays unless comparing an item with every support item is far quicker than making
+        # its features. Automata would also have to be prepared anew for each comparison.
+        pairs = len(support) ** 2
+        if (
+            not support.has_automata
+            and 3 * self._route(support, pairs).seconds(pairs) < load.seconds
+        ):
             return None
         trie = Trie()
         features = self._features_in(support, trie)

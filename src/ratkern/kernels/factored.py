@@ -25,7 +25,7 @@ class Factored(MachineKernel):
 
     With real or log weights it is positive definite, and if the outputs are finitely many they are
     its `features`. A tropical or Boolean T gives a symmetric similarity, in its own arithmetic.
-    `machine` is T, or a file that `read_machine` reads with the remaining arguments.
+    `transducer` is T, or a file that `read_machine` reads with the remaining arguments.
 
     >>> skip = [(state, state, letter, None) for state in (0, 2) for letter in "ab"]
     >>> copy = [(state, state + 1, letter, letter) for state in (0, 1) for letter in "ab"]

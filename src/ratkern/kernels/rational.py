@@ -56,7 +56,7 @@ class Rational(MachineKernel):
     """K(A, B) is the total weight of A ∘ T ∘ B; for two strings, T(x, y).
 
     T may be real, log (then K is e^-weight), tropical (K is the least cost) or Boolean. It need not
-    be symmetric or definite, so both halves of a matrix are computed. `machine` is T, or a file
+    be symmetric or definite, so both halves of a matrix are computed. `transducer` is T, or a file
     that `read_machine` reads with the remaining arguments.
 
     >>> swap = Transducer([(0, 0, "a", "b", 0.5), (0, 0, "b", "a", 2)], final=[0])

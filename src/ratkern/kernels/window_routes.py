@@ -41,7 +41,7 @@ def _match_rate(strand: Sequences, window: int) -> float:
     numbers = (letters ** np.arange(width) @ stretches)[(stretches >= 0).all(axis=0)]
     counts = np.unique(numbers, return_counts=True)[1]
     shared = counts @ (counts - 1) / max(1, len(numbers)) ** 2
-    return float(max(1 / letters, shared ** (1 / width)))
+    return max(1 / letters, float(shared ** (1 / width)))
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,11 @@ from ratkern.languages.rules.selection import Theory
 from ratkern.languages.rules.tidying import rulebook_of
 from ratkern.languages.rules.wording import sentences
 from ratkern.languages.words import Word
-from ratkern.learn.classifier import _classes_of
+from ratkern.learn.classifier import classes_of
 from ratkern.learn.folds import stratified_folds
 from ratkern.learn.labels import positive_class
 from ratkern.learn.machine import column_for
+from ratkern.learn.symbols import reading_of, warn_of_strangers
 
 MAX_SYMBOLS = 5_000_000
 _SCORED_AT_ONCE = 20_000
@@ -104,7 +105,7 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Train on strings or token lists X, with labels y of two classes."""
         self._check_parameters()
         items = _strings(X)
-        classes, indices = _classes_of(items, column_for(items, y, "y"))
+        classes, indices = classes_of(items, column_for(items, y, "y"))
         if len(classes) != 2:
             raise RatkernError(f"a language has two classes, but the labels have {len(classes):,}")
         alphabet = sorted_alphabet([*items.sequences.symbols, *(self.alphabet or ())])
@@ -145,7 +146,7 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.report_ = RuleReport(
             len(items), suspects, held_out, folds, states, words, is_settled, fits_poorly
         )
-        self.reading_: dict[str, Any] = dict(getattr(X, "settings", {}))
+        self.reading_: dict[str, Any] = reading_of(X, items)
         return self
 
     def _check_parameters(self) -> None:
@@ -166,18 +167,22 @@ class LanguageLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def rules_(self) -> list[str]:
+        """The rules, as sentences."""
         check_is_fitted(self)
         return sentences(self._rulebook)
 
     @property
     def cover_(self) -> str:
+        """The narrowest cover that holds the rules."""
         check_is_fitted(self)
         return narrowest_cover(self._rulebook.patterns)
 
     def decision_function(self, X: ItemsLike) -> Floats:
         """Positive for `classes_[1]`. Its size counts rules, and is no probability."""
         check_is_fitted(self)
-        scores = _scores(self._rulebook, _strings(X))
+        items = _strings(X)
+        warn_of_strangers(items, self.alphabet_)
+        scores = _scores(self._rulebook, items)
         return scores if _positive_index(self.classes_) else -scores
 
     def predict(self, X: ItemsLike) -> Array:

@@ -24,7 +24,7 @@ from ratkern.languages.dual import solve_dual
 from ratkern.languages.hyperplanes import Exact, hyperplane_to_dfa, support_to_weights
 from ratkern.languages.margins import MarginReport, measure_margin
 from ratkern.languages.operands import minimal_dfa, sorted_alphabet
-from ratkern.learn.classifier import RationalSVC, _classes_of
+from ratkern.learn.classifier import RationalSVC, classes_of
 from ratkern.learn.labels import positive_class
 from ratkern.learn.machine import column_for
 from ratkern.learn.solvers import Solution
@@ -87,7 +87,7 @@ class LanguageSVM(RationalSVC):
             raise refuse(self, "kernel", "a kernel, such as Subsequence()")
         cost = np.inf if self.C is None else number(self, "C", 1e-300, 1e12)
         delta = number(self, "delta", 1e-300, 0.999)
-        labels, classes = _classes_of(items, column_for(items, y, "y"))
+        labels, classes = classes_of(items, column_for(items, y, "y"))
         if len(labels) != 2:
             raise RatkernError(f"a language has two classes, but the labels have {len(labels)}")
         alphabet = sorted_alphabet([*items.sequences.symbols, *(self.alphabet or ())])

@@ -100,7 +100,7 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         costs = self._costs(items, sample_weight)
         if (several := several_labels(y)) is not None:
             return self._multilabel_task(items, *several, costs)
-        labels, classes = _classes_of(items, column_for(items, cast(ArrayLike, y), "y"))
+        labels, classes = classes_of(items, column_for(items, cast(ArrayLike, y), "y"))
         signs = np.where(classes[:, None] == np.arange(len(labels)), 1.0, -1.0)
         weighted = costs * self._class_weights(labels, classes)[classes]
         if len(np.unique(classes[weighted > 0])) < 2:
@@ -134,6 +134,8 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         if flag(self, "probability") and not folds:
             count = min(_CALIBRATION_FOLDS, len(items) if groups is None else len(set(groups)))
         splits = stratified_folds(task.strata, count, groups) if count else []
+        if count:
+            task.warn_of_lone_items()
 
         solver = self._solver(kernel, items, (1 + count) * problem.targets.shape[1])
         self._keep(X, items, kernel, solver.solve(problem))
@@ -177,7 +179,12 @@ class RationalSVC(ClassifierMixin, KernelMachine):  # type: ignore[misc]
         """The share of items whose label, or whole set of labels, is predicted rightly."""
         predicted = self.predict(X)
         if self.multilabel_ and (several := several_labels(y)) is not None:
-            truth = [set(several[0][row].tolist()) for row in several[1]]
+            labels, held = several
+            # The columns of an indicator matrix, such as `predict` gives, are the classes.
+            are_sets = any(isinstance(row, set | frozenset) for row in cast(Any, y))
+            if not are_sets and np.array_equal(labels, np.arange(len(self.classes_))):
+                labels = self.classes_
+            truth = [set(labels[row].tolist()) for row in held]
             guesses = [set(self.classes_[row > 0].tolist()) for row in predicted]
             right = [guess == labels for guess, labels in zip(guesses, truth, strict=True)]
             weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
@@ -214,7 +221,7 @@ def winning_classes(decisions: Floats) -> Ints:
     return (decisions > 0).astype(np.intp) if decisions.ndim == 1 else decisions.argmax(axis=1)
 
 
-def _classes_of(items: Items, y: Array) -> tuple[Array, Ints]:
+def classes_of(items: Items, y: Array) -> tuple[Array, Ints]:
     for member, label in enumerate(y.tolist()):
         if label is None or label != label:
             raise RatkernError(f"{items.describe(member)} has no label")

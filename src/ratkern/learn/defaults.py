@@ -3,9 +3,7 @@
 from ratkern.kernels.algebra import Normalized
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.gapped_kmer import GappedKmer
-from ratkern.kernels.items import Items
 from ratkern.kernels.ngram import NGram
-from ratkern.kernels.symbol_kinds import infer_symbols
 
 
 def default_kernel(symbols: str) -> Kernel:
@@ -16,8 +14,3 @@ def default_kernel(symbols: str) -> Kernel:
         "chars": 3 * Normalized(NGram(5, min_n=2, boundaries=True, power=0.5)),
         "words": 3 * Normalized(NGram(2, min_n=1, boundaries=True, power=0.5)),
     }[symbols]
-
-
-def kind_of_symbols(items: Items) -> str:
-    strings = [item for item in items.raw if isinstance(item, str)]
-    return infer_symbols(strings, biological=False) if len(strings) == len(items) else "words"

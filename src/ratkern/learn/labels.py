@@ -15,11 +15,15 @@ def positive_class(labels: Sequence[str] | None) -> str | None:
 
     >>> positive_class(["1", "2"]), positive_class(["spam", "ham"])
     ('1', 'spam')
+    >>> positive_class(["9", "10"])
+    '10'
     """
     classes = set(labels or ())
     if len(classes) != 2:
         return None
-    return max(classes, key=lambda label: (label.casefold() in _POSITIVE, label))
+    are_numbers = all(isinstance(_meaning(label), Decimal) for label in classes)
+    order = _meaning if are_numbers else str
+    return max(classes, key=lambda label: (label.casefold() in _POSITIVE, order(label), label))
 
 
 def _meaning(label: str) -> Hashable:

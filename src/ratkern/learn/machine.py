@@ -17,11 +17,12 @@ from ratkern.kernels.algebra import Normalized, Scaled, require_kernels
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.items import Item, Items, ItemsLike
 from ratkern.kernels.parameters import choice, flag, number
-from ratkern.learn.defaults import default_kernel, kind_of_symbols
+from ratkern.learn.defaults import default_kernel
 from ratkern.learn.indefinite import REMEDIES, RemedySolver, require_symmetry, warn_if_indefinite
 from ratkern.learn.scoring import Expansion, warn_of_featureless
 from ratkern.learn.solvers import MatrixSolver, Solution, Solver, matrix_solver, solver_for
 from ratkern.learn.stored_solver import Stored, stored_solver
+from ratkern.learn.symbols import kind_of_symbols, reading_of, warn_if_n_counts
 
 GramSource = Callable[[Kernel, Items], Stored]
 
@@ -44,6 +45,7 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         else:
             require_kernels(self, "kernel")
             kernel = copy.deepcopy(self.kernel)
+            warn_if_n_counts(kernel, X)
         # A factor on a normalised kernel is meant, and normalising again would undo it.
         core = kernel.kernel if isinstance(kernel, Scaled) else kernel
         is_wanted = flag(self, "normalize") and not isinstance(core, Normalized)
@@ -122,7 +124,7 @@ class KernelMachine(KernelEstimator):
         self.support_items_ = items.take(self.support_).raw
         self.dual_coef_ = np.ascontiguousarray(solution.coefficients[self.support_].T)
         self.intercept_ = solution.intercepts
-        self.reading_: dict[str, Any] = dict(getattr(X, "settings", {}))
+        self.reading_: dict[str, Any] = reading_of(X, items)
         self._expansion = None
 
     def _expanded(self) -> Expansion:

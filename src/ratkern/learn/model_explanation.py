@@ -16,12 +16,12 @@ from ratkern._base.errors import RatkernError, RatkernWarning
 from ratkern._base.progress import progress
 from ratkern.kernels.alphabets import Alphabet
 from ratkern.kernels.items import Item, Items
-from ratkern.learn.defaults import kind_of_symbols
 from ratkern.learn.labels import class_named
 from ratkern.learn.motifs import BLANK, Motif, assemble
 from ratkern.learn.pattern_terms import PatternTerm
 from ratkern.learn.predictions import predictions_for, predictions_of
 from ratkern.learn.splitting import split
+from ratkern.learn.symbols import kind_of_symbols
 from ratkern.learn.terms import Term, Weighted, largest
 
 _MOTIF_KMERS = 100

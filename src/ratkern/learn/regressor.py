@@ -82,4 +82,5 @@ class RationalSVR(RegressorMixin, KernelMachine):  # type: ignore[misc]
         return solver.out_of_fold(task.problem, splits)[:, 0] if folds else None
 
     def predict(self, X: ItemsLike) -> Floats:
+        """The number that the model gives each item."""
         return self._scores(X)[:, 0]

@@ -16,6 +16,7 @@ from ratkern.kernels.feature_stream import FeatureStream
 from ratkern.kernels.items import Items
 from ratkern.kernels.terms import feature_terms, in_blocks, load_of, sizes_of
 from ratkern.kernels.tiling import sample_of
+from ratkern.learn.symbols import warn_of_strangers
 
 _ITEMS_PER_BLOCK = 2048
 _SYMBOLS_PER_BLOCK = 500_000
@@ -126,4 +127,6 @@ class Expansion:
     def __call__(self, items: Items, n_jobs: int | None) -> Floats:
         scores, featureless = self.scored(items, n_jobs)
         warn_of_featureless(items, featureless)
+        if self._support and not featureless.all():
+            warn_of_strangers(items, self._support.alphabet)
         return scores

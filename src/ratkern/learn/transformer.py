@@ -32,6 +32,7 @@ class GramTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelE
         self.n_jobs = n_jobs
 
     def fit(self, X: ItemsLike, y: object = None) -> Self:
+        """Keep the items, which become the columns."""
         items = Items.of(X)
         self.kernel_, self.items_ = self._kernel_for(X, items), items.raw
         self._n_features_out = len(items)
@@ -41,5 +42,6 @@ class GramTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelE
         return self.fit(X).kernel_(self.items_, n_jobs=self.n_jobs)
 
     def transform(self, X: ItemsLike) -> Floats:
+        """K(X[i], training item j)."""
         check_is_fitted(self)
         return self.kernel_(X, self.items_, n_jobs=self.n_jobs)

@@ -16,7 +16,7 @@ from ratkern.kernels.items import Items, ItemsLike
 from ratkern.learn.candidates import Candidate, fixed, starting_points
 from ratkern.learn.classifier import RationalSVC
 from ratkern.learn.criteria import metric_of
-from ratkern.learn.defaults import kind_of_symbols
+from ratkern.learn.symbols import kind_of_symbols
 from ratkern.learn.groups import GroupsLike, groups_of, homologues, warn_of_lone_classes
 from ratkern.learn.leaderboard import Trial, Tuning
 from ratkern.learn.pacing import stopwatch
@@ -124,6 +124,8 @@ def choose(
     symbols = getattr(X, "symbols", None) or kind_of_symbols(items)
     if groups is not None:
         warn_of_lone_classes(task, groups)
+    else:
+        task.warn_of_lone_items()
     elif may_group and symbols == "protein" and not items.has_automata:
         groups = homologues(items, task, model.n_jobs)
     pool = Pool(items, task, groups, model.indefinite, model.n_jobs)

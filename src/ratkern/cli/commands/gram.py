@@ -47,6 +47,7 @@ def gram(
     from ratkern.formats.spec import parse_user_kernel
     from ratkern.formats.stored_gram import stored_gram
     from ratkern.learn.defaults import default_kernel
+    from ratkern.learn.symbols import warn_if_n_counts
 
     is_tiled, inputs = output.suffix.lower() == ".zarr", [data, other, *reading.values()]
     if not is_tiled:
@@ -63,6 +64,7 @@ def gram(
         shared = {name: value for name, value in reading.items() if name not in _FIRST_FILE_ONLY}
         columns = rk.read(other, **shared, like=rows.settings)
     chosen = chosen or default_kernel(rows.symbols)
+    warn_if_n_counts(chosen, rows)
     chosen = rk.Normalized(chosen) if normalize else chosen
     note(f"Kernel: {chosen!r:.500}")
     if plot and is_tiled:

@@ -62,6 +62,8 @@ def spelling(file: DataFile, *, numbered: bool = True) -> Spelling:
         return str
     table = word_table(file)
     if table is None:
+        if (kind := reading.saved.get("symbols")) in ("dna", "protein"):
+            raise file.error(f"it holds lattices of words, but the model is for {kind}")
         if reading.saved and not reading.saved.get("word_ids"):
             raise file.error("it has word ids, but the model knows words; give --words words.txt")
         reading.settings["word_ids"] = True
