@@ -32,7 +32,7 @@ def test_a_repr_parses_back(kernel):
     assert parse_kernel(repr(kernel)) == kernel
 
 
-@pytest.mark.parametrize("argument", ["'t.att'", "transducer='t.att'", "machine='t.att'"])
+@pytest.mark.parametrize("argument", ["'t.att'", "transducer='t.att'"])
 def test_only_a_typed_spec_reads_a_file(counter, argument):
     spec = f"2 * Factored({argument}, semiring=real)"
     kernel = parse_user_kernel(spec)
@@ -46,7 +46,7 @@ def test_constructors_read_a_file(counter):
     kernel = machine_kernels.Factored(counter, semiring="real")
     assert kernel(["aab"]) == 17
     assert repr(kernel) == repr(parse_user_kernel("Factored('t.att', semiring='real')"))
-    assert kernel.set_params(machine=MACHINE) == machine_kernels.Factored(MACHINE)
+    assert kernel.set_params(transducer=MACHINE) == machine_kernels.Factored(MACHINE)
     assert machine_kernels.Rational("t.att", semiring="real")(["aab"], ["a"]) == 4
     with pytest.raises(rk.RatkernError, match="only a file takes semiring"):
         machine_kernels.Rational(MACHINE, semiring="real")

@@ -188,7 +188,7 @@ def test_they_are_values():
     kernel(["ab"])
     assert pickle.loads(pickle.dumps(kernel)) == kernel != rk.Rational(COIN)
     other = rk.Automaton.from_string("ab")
-    assert kernel.set_params(machine=other)(["ab"]) == 1
+    assert kernel.set_params(transducer=other)(["ab"]) == 1
     assert repr(kernel) == f"Factored({other!r})"
 
 

@@ -183,6 +183,6 @@ def test_a_lattice_model_keeps_a_weight_table():
 
 
 def test_a_users_transducer_is_a_named_parameter():
-    counter = rk.automata.pattern_counter("AAGG", "ACGT")
+    counter = rk.automata.pattern_counter("AAGG|CTCT", "ACGT", regex=True)
     model = clone(rk.RationalSVC(rk.Factored(transducer=rk.NGram(1).transducer("ACGT"))))
     assert model.set_params(kernel__transducer=counter).fit(X, y).score(X, y) > 0.9

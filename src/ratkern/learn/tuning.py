@@ -16,13 +16,13 @@ from ratkern.kernels.items import Items, ItemsLike
 from ratkern.learn.candidates import Candidate, fixed, starting_points
 from ratkern.learn.classifier import RationalSVC
 from ratkern.learn.criteria import metric_of
-from ratkern.learn.symbols import kind_of_symbols
 from ratkern.learn.groups import GroupsLike, groups_of, homologues, warn_of_lone_classes
 from ratkern.learn.leaderboard import Trial, Tuning
 from ratkern.learn.pacing import stopwatch
 from ratkern.learn.regressor import RationalSVR
 from ratkern.learn.rounds import Pool
 from ratkern.learn.search import Search
+from ratkern.learn.symbols import kind_of_symbols
 
 DEFAULT_BUDGET = 30
 _BUDGETS_IN_A_FIT = 4
@@ -122,10 +122,10 @@ def choose(
         model.set_params(C=C)._costs(items, None)
     task = model.set_params(C=1)._task(items, y)
     symbols = getattr(X, "symbols", None) or kind_of_symbols(items)
+    if groups is None:
+        task.warn_of_lone_items()
     if groups is not None:
         warn_of_lone_classes(task, groups)
-    else:
-        task.warn_of_lone_items()
     elif may_group and symbols == "protein" and not items.has_automata:
         groups = homologues(items, task, model.n_jobs)
     pool = Pool(items, task, groups, model.indefinite, model.n_jobs)
