@@ -64,11 +64,11 @@ def _open(file: DataFile, ids: set[str]) -> Table:
         lines = [(number, line.strip()) for number, line in numbered_lines(file.text)]
         texts = [line for _, line in lines]
         if _is_list_of_numbers(texts, ids):
-            return _bare_table(file, [(number, [line]) for number, line in lines])
+            return _bare_table(file, [(number, [line]) for number, line in lines], ids)
         if not re.search(r"[\t;|]|, ", file.text) and not all("," in line for line in texts):
             pairs = [(number, line.split(maxsplit=1)) for number, line in lines]
             if any(len(pair) > 1 and pair[0] in ids for _, pair in pairs):
-                return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs])
+                return _bare_table(file, [(number, [*pair, ""][:2]) for number, pair in pairs], ids)
     return open_table(
         file,
         lambda rows: len(rows[0]) > 1 and not any(_as_id(cell, ids) in ids for cell in rows[0]),
@@ -92,8 +92,10 @@ def _as_id(cell: object, ids: Container[str]) -> str:
     return first if text not in ids and first in ids else text
 
 
-def _bare_table(file: DataFile, rows: list[tuple[int, list[str]]]) -> Table:
-    has_header = len(rows) > 1 and plain_name(rows[0][1][-1]) in NAMES["label"]
+def _bare_table(file: DataFile, rows: list[tuple[int, list[str]]], ids: set[str]) -> Table:
+    first = rows[0][1]
+    # A label such as y is also a name for the column of labels.
+    has_header = len(rows) > 1 and first[0] not in ids and plain_name(first[-1]) in NAMES["label"]
     names = rows.pop(0)[1] if has_header else ["1", "2"][: len(rows[0][1])]
     values = [[row[at] for _, row in rows] for at in range(len(names))]
     return Table(Columns(file, names, values, has_header), iter(rows))
