@@ -81,7 +81,7 @@ def rows():
         yield Row("Subsequence", rk.Subsequence(), workload, 50, [peer])
     for workload in PROTEIN:
         peer = Peer("Biopython", peers.biopython_smith_waterman, 100, rk.SmithWaterman())
-        yield Row("LocalAlignment", rk.LocalAlignment(), workload, 15, [peer])
+        yield Row("LocalAlignment", rk.Normalized(rk.LocalAlignment()), workload, 15, [peer])
     peer = Peer("pynini", peers.pynini_trigrams, 300)
     yield Row("Lattice trigrams", rk.NGram(3), "DSTC2 2000", 1000, [peer])
 
