@@ -1,4 +1,4 @@
-"""A user's transducer, and local alignment, beside their peers on one thread.
+"""A user's transducer beside its peers on one thread.
 
     pip install pynini
     python benchmarks/transducers.py [WORD ...]      only the rows that mention every word
@@ -92,26 +92,11 @@ def rational(letters, strings, path):
     return ours.size / our_seconds, "GappyNGram's own programme", ours.size / their_seconds, "0.33"
 
 
-def local_alignment(letters, strings, path):
-    from Bio import Align
-
-    aligner = Align.PairwiseAligner(mode="local", open_gap_score=-11, extend_gap_score=-1)
-    aligner.substitution_matrix = Align.substitution_matrices.load("BLOSUM62")
-    few, kernel = strings[:40], rk.Normalized(rk.LocalAlignment())
-    scores, seconds = timed(lambda: [[aligner.score(x, y) for y in few] for x in few])
-    assert_allclose(rk.SmithWaterman()(few), scores)
-    kernel(few)
-    our_seconds = timed(lambda: kernel(strings, n_jobs=1))[1]
-    peer = "Biopython's Smith-Waterman, 40 strings"
-    return pairs_in(strings) / our_seconds, peer, len(few) ** 2 / seconds, "15"
-
-
 ROWS = [
     ("Factored", factored, "DNA"),
     ("Factored", factored, "protein"),
     ("Rational", rational, "DNA"),
     ("Rational", rational, "protein"),
-    ("LocalAlignment", local_alignment, "protein"),
 ]
 
 
