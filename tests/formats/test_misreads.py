@@ -123,7 +123,6 @@ def test_doubts_draw_a_warning(read, text, options, message):
         ("text,label\n,1\n,0\n,1\n", "column 'text' is empty"),
         ('["hello there", 1]\n["bye", 0]\n', "line 1: its list mixes"),
         ('[{"text": "a", "y": 1},\n{"text": "b"}]', "record 2: it has no label"),
-        ("é\n".encode() * 9 + b"\xe9\n", "line 10 is not utf-8"),
         ("LOCUS       X 12 bp DNA\nORIGIN\n", "GenBank"),
         (">P1;CRAB\nALPHA CHAIN.\nMDITIHNPLI*\n", "PIR"),
         (f" 2 12\nhuman     {A}\nmouse     {B}\n", "PHYLIP"),
@@ -138,6 +137,17 @@ def test_doubts_draw_a_warning(read, text, options, message):
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(RatkernError, match=message):
         read(text)
+
+
+def test_a_stray_byte_in_utf8_is_never_read_silently(read):
+    mixed = "un café\n".encode() * 9 + b"un caf\xe9 noir\n"
+    with pytest.warns(RatkernWarning, match="not UTF-8, so read as"):
+        read(mixed)
+    with pytest.raises(RatkernError, match="line 10 is not utf-8"):
+        read(mixed, encoding="utf-8")
+    long_line = "un café ".encode() * 1000 + b"\n"
+    with pytest.raises(RatkernError, match="line 1010 is not utf-8"):
+        read(long_line * 1000 + mixed)
 
 
 def test_rows_that_a_spreadsheet_left_in_one_cell(read):
