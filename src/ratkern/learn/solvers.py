@@ -98,7 +98,7 @@ def _matrix_seconds(kernel: Kernel, sample: Items, count: int, machines: int) ->
     pairs, growth = count_pairs(count), count / len(sample)
     route = kernel._route(sample, pairs / growth)
     # LIBSVM reads only the rows of support items, and each of many classes has few.
-    return growth * route.seconds(pairs / growth) + machines**0.5 * pairs * 2e-8
+    return growth * route.seconds(pairs / growth) + float(machines**0.5) * pairs * 2e-8
 
 
 def solver_for(kernel: Kernel, items: Items, machines: int, n_jobs: int | None) -> Solver:
