@@ -139,7 +139,8 @@ def test_past_one_batch_strip_or_piece(kernel, X):
 
 def test_window_routes_on_long_sequences():
     kernel = rk.GappedKmer(5, 4, both_strands=True)
-    items = Items.of([*random_strings(2, (13000,) * 2), *random_strings(3, (5, 300))])
+    lengths = [27001, 5003, 299, 7]
+    items = Items.of([random_strings(1, (n, n), "ACGT" * 9 + "N", seed=n)[0] for n in lengths])
     *others, features = kernel._routes(items)
     assert (len(others), features.name) == (3, "features")
     expected = run(features, items)
@@ -148,6 +149,29 @@ def test_window_routes_on_long_sequences():
     assert (kernel.diag(items) == expected.diagonal()).all()
     matching = WindowPlan(kernel._strands(items), 5, kernel._weights)
     assert (matching.diagonal().floats() == expected.diagonal()).all()
+
+
+@pytest.mark.parametrize(
+    ("letters", "window"),
+    [("a", 15), ("ab", 15), ("ab", 16), ("abcd", 11), ("abcde", 6), ("abc", 1)],
+)
+def test_window_matching_tallies_every_distance(letters, window):
+    # The run of one letter fills a 16-bit tally twice over, and is cut into pieces.
+    X = [*random_strings(3, (window, 70), letters), "a" * 790, letters]
+    weights = np.random.default_rng(0).integers(1, 99, window + 1)
+    windows = [
+        np.array([[*x[i : i + window]] for i in range(len(x) - window + 1)], str).reshape(
+            -1, window
+        )
+        for x in X
+    ]
+    distances = [[(x[:, None] != y).sum(axis=2) for y in windows] for x in windows]
+    for kept in {window + 1, min(window, 4), min(window, 5)}:
+        wanted = weights * (np.arange(window + 1) < kept)
+        expected = np.array([[wanted[each].sum() for each in row] for row in distances])
+        plan = WindowPlan([Items.of(X).sequences], window, weights[:kept])
+        assert (plan.tile(slice(0, 2), slice(2, 5)).floats() == expected[:2, 2:]).all()
+        assert (plan.diagonal().floats() == expected.diagonal()).all()
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,16 @@ import numpy as np
 from ratkern._base.arrays import Array, Ints
 from ratkern._base.jit import compiled, inlined
 from ratkern.compute.sequences import OUTSIDE, Sequences
-from ratkern.compute.vectors import FLOAT_LANES, INTEGER_LANES, Lanes, aligned_zeros, load, splat
+from ratkern.compute.vectors import (
+    FLOAT_LANES,
+    INTEGER_LANES,
+    Lanes,
+    aligned_zeros,
+    load,
+    splat,
+    store,
+    where,
+)
 from ratkern.compute.wide import STEP_BITS, Wide
 
 PADDING = -2
@@ -33,11 +42,14 @@ def _interleave(codes: Array, starts: Ints, lengths: Ints, lanes: int, padding: 
     for length in lengths:
         longest = max(longest, length)
     batch = aligned_zeros(longest, lanes, codes.dtype)
-    for lane in range(lanes):
-        length = lengths[lane] if lane < len(lengths) else 0
-        for j in range(longest):
-            inside = j < length and codes[starts[lane] + j] >= 0
-            batch[j, lane] = codes[starts[lane] + j] if inside else padding
+    blank = splat(codes.dtype.type(padding))
+    for j in range(longest):
+        store(batch, j, blank)
+    for lane in range(len(lengths)):
+        for j, code in enumerate(codes[starts[lane] : starts[lane] + lengths[lane]]):
+            batch[np.uintp(j), np.uintp(lane)] = code
+    for j in range(longest):
+        store(batch, j, where(load(batch, j) >= 0, load(batch, j), blank))
     return batch  # type: ignore[no-any-return]
 
 

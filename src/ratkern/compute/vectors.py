@@ -1,18 +1,19 @@
 """A vector of lanes as a Numba value, so that a recurrence keeps its state in registers.
 
 These are LLVM's portable vectors: they become AVX2, AVX-512 or NEON as the host allows. A vector
-has FLOAT_LANES doubles or INTEGER_LANES integers, supports + - * & and comparisons with vectors
+has FLOAT_LANES doubles or INTEGER_LANES integers, supports + - * & | ^ and comparisons with vectors
 and scalars, and exists only inside compiled loops. Memory is a C-ordered array of shape
 (positions, lanes). Nothing is bounds-checked.
 """
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -119,12 +120,26 @@ def any_lane(typing: Any, mask: Any) -> Any:
 
 @_intrinsic
 def bit_count(typing: Any, word: Any) -> Any:
-    """How many bits of one 64-bit word are set."""
+    """How many bits are set in one 64-bit word, or in each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.ctpop(values[0])
+        kind = values[0].type
+        if not isinstance(word, _Vector):
+            return builder.ctpop(values[0])
+        name = f"llvm.ctpop.v{kind.count}{kind.element}"
+        count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
+        return builder.call(count, values)
 
-    return types.uint64(types.uint64), emit
+    return word(word) if isinstance(word, _Vector) else types.uint64(types.uint64), emit
+
+
+@cache
+def counts_bits_in_one_step() -> bool:
+    """Whether `bit_count` of narrow lanes is one instruction on the processor compiled for."""
+    features = config.CPU_FEATURES
+    if features is None:
+        features = binding.get_host_cpu_features().flatten()
+    return "+avx512bitalg" in features
 
 
 def _define(operation: Any, name: str, is_comparison: bool) -> None:
@@ -164,6 +179,8 @@ for _operation, _name in {
     operator.sub: "sub",
     operator.mul: "mul",
     operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
 }.items():
     _define(_operation, _name, is_comparison=False)
 for _operation, _name in {

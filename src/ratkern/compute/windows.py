@@ -23,6 +23,7 @@ from ratkern.compute.vectors import (
     where,
 )
 from ratkern.compute.wide import Wide
+from ratkern.compute.window_bits import close_windows_by_bits, suits_bits
 
 MAX_WINDOW = 100
 # Long sequences are cut into overlapping pieces, which fill the lanes and stay in the cache.
@@ -97,12 +98,16 @@ def _close_windows(
 
 
 class WindowPlan:
-    """The tiles of window matching: each sequence of `strands[0]` against every strand."""
+    """The tiles of window matching: each sequence of `strands[0]` against one or both strands."""
 
     def __init__(self, strands: list[Sequences], window: int, weights: Sequence[float]) -> None:
         forward = strands[0]
-        dtype = np.int8 if len(forward.symbols) <= np.iinfo(np.int8).max else np.int32
-        self._loop = LaneLoop(_close_windows, (window, np.array(weights, np.float64)), dtype)
+        letters, parameters = len(forward.symbols), (window, np.array(weights, np.float64))
+        if suits_bits(letters, window):
+            self._loop = LaneLoop(close_windows_by_bits, parameters, np.int16)
+        else:
+            dtype = np.int8 if letters <= np.iinfo(np.int8).max else np.int32
+            self._loop = LaneLoop(_close_windows, parameters, dtype)
         windows = np.maximum(forward.lengths - window + 1, 0)
         self._counts = np.maximum(1, -(-windows // _WINDOWS_PER_PIECE))
         self._bounds = np.concatenate([[0], np.cumsum(self._counts)])
@@ -110,9 +115,10 @@ class WindowPlan:
         rank = np.arange(len(owner)) - self._bounds[owner]
         begin, end = (windows[owner] * r // self._counts[owner] for r in (rank, rank + 1))
         lengths = np.where(end > begin, end - begin + window - 1, 0)
+        # The other strand is cut from its far end, so that its pieces mirror the forward ones.
         self._strands = [
-            replace(self._loop.typed(strand), starts=strand.starts[owner] + begin, lengths=lengths)
-            for strand in strands
+            replace(self._loop.typed(strand), starts=strand.starts[owner] + skip, lengths=lengths)
+            for strand, skip in zip(strands, (begin, windows[owner] - end), strict=False)
         ]
 
     def tile(self, rows: slice, columns: slice) -> Wide:
@@ -145,15 +151,24 @@ class WindowPlan:
 
     def diagonal(self) -> Wide:
         out = np.zeros(len(self._counts))
-        fills_lanes = self._counts >= INTEGER_LANES
+        fills_lanes = self._counts >= 2 * INTEGER_LANES
         for item in np.flatnonzero(fills_lanes):
-            bounds = self._bounds[item : item + 2]
-            out[item] = self._sum_over_pieces(bounds, bounds)[0, 0]
+            out[item] = self._with_itself(*self._bounds[item : item + 2])
         pair_counts = np.where(fills_lanes, 0, self._counts**2)
         owner = np.repeat(np.arange(len(out)), pair_counts)
         pair = np.arange(len(owner)) - (np.cumsum(pair_counts) - pair_counts)[owner]
         left, right = (self._bounds[owner] + rank for rank in np.divmod(pair, self._counts[owner]))
+        owner, left, right = (each[left >= right] for each in (owner, left, right))
         for strand in self._strands:
             values = self._loop.paired(self._strands[0][left], strand[right]).mantissa
-            out += np.bincount(owner, values, len(out))
+            out += np.bincount(owner, values * (1 + (left > right)), len(out))
         return Wide(out)
+
+    def _with_itself(self, begin: int, end: int) -> float:
+        """The sum over pairs of these pieces. Those that come later stand for both orders."""
+        total = 0.0
+        for first in range(begin, end, INTEGER_LANES):
+            bounds = np.array([first, min(first + INTEGER_LANES, end)])
+            values = self._against(self._strands[0][first:end], bounds)
+            total += values[:INTEGER_LANES].sum() + 2 * values[INTEGER_LANES:].sum()
+        return total

@@ -9,7 +9,9 @@ import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern.compute.sequences import Sequences
+from ratkern.compute.vectors import counts_bits_in_one_step
 from ratkern.compute.wide import Wide
+from ratkern.compute.window_bits import DIAGONALS, DISTANCES_PER_SWEEP, suits_bits
 from ratkern.compute.window_index import WORD_BITS, Blocking, IndexPlan, letter_bits
 from ratkern.compute.window_lookup import LookupPlan
 from ratkern.compute.window_table import table_scores, window_table
@@ -25,9 +27,9 @@ _MOST_KEYS = 5000
 _ITEMS_PER_TILE = 800
 _SAMPLED_WINDOWS = 4000
 
-# Seconds: to compare two windows in the lanes, to index or look up a window under one key, to check
-# two windows that meet, and for each letter of each entry when a table changes its basis.
-_LANE, _INDEXING, _MEETING, _TRANSFORM = 9e-11, 1.6e-8, 2e-9, 3e-9
+# Seconds: to compare two windows in a bit or in a lane, to index or look up a window under one key,
+# to check two windows that meet, and for each letter of each entry when a table changes its basis.
+_BIT, _LANE, _INDEXING, _MEETING, _TRANSFORM = 9e-12, 9e-11, 1.6e-8, 2e-9, 3e-9
 
 
 def _match_rate(strand: Sequences, window: int) -> float:
@@ -62,6 +64,10 @@ class WindowKernel:
         return Route("window matching", bind, seconds, by_length=True)
 
     def _matching_seconds(self, strand: Sequences, length: float) -> float:
+        if suits_bits(len(strand.symbols), self.window):
+            sweeps = ceil(len(self.weights) / DISTANCES_PER_SWEEP)
+            cell = _BIT if counts_bits_in_one_step() else 3.2 * _BIT
+            return cell * sweeps * length * (length + DIAGONALS)
         return (_LANE if len(strand.symbols) < 128 else 2 * _LANE) * length**2
 
     def _blocking(
