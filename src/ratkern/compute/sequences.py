@@ -68,18 +68,19 @@ def _laid_out(codes: Ints, lengths: Ints, symbols: tuple[str, ...]) -> Sequences
 def encode(items: Sequence[Sequence[str]]) -> Sequences:
     """Number the symbols in sorted order. A string is the same as the list of its characters."""
     lengths = np.fromiter(map(len, items), np.int64, len(items))
-    inside = np.ones(int(lengths.sum()) + len(items), bool)
-    inside[np.cumsum(lengths + 1) - 1] = False
-    codes = np.full(len(inside), OUTSIDE, np.int32)
     strings = [item for item in items if isinstance(item, str)]
-    if len(strings) == len(items):
-        points = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), np.int32)
-        present = np.zeros(points.max(initial=0) + 1, bool)
+    if len(strings) == len(items) and lengths.any():
+        # Any symbol that occurs can hold the place of a terminator.
+        text = strings[lengths.argmax()][0].join([*strings, ""])
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+        present = np.zeros(points.max() + 1, bool)
         present[points] = True
         symbols = tuple(map(chr, np.flatnonzero(present)))
-        codes[inside] = (np.cumsum(present, dtype=np.int32) - 1).take(points)
+        codes = (np.cumsum(present, dtype=np.int32) - 1).take(points)
+        codes[np.cumsum(lengths + 1) - 1] = OUTSIDE
     else:
         symbols = tuple(sorted(set(chain.from_iterable(items))))
         code_of = {symbol: code for code, symbol in enumerate(symbols)}
-        codes[inside] = np.fromiter(map(code_of.__getitem__, chain.from_iterable(items)), np.int32)
+        tokens = np.fromiter(map(code_of.__getitem__, chain.from_iterable(items)), np.int32)
+        codes = np.insert(tokens, np.cumsum(lengths), OUTSIDE)
     return _laid_out(codes, lengths, symbols)

@@ -52,14 +52,16 @@ def _look_up(
     width = len(column_bounds) - 1
     table = aligned_zeros(len(weights) * space, FLOAT_LANES, np.float64)
     spilled = aligned_zeros(1, FLOAT_LANES, np.float64)
+    # Without mismatches, only the windows that occur are ever touched.
+    is_spread = len(weights) > 1
+    factor = 1.0 if is_spread else weights[0]
     for first in range(0, width, FLOAT_LANES):
         lanes = min(FLOAT_LANES, width - first)
-        for word in range(len(table)):
-            store(table, word, splat(0.0))
         for lane in range(lanes):
             for entry in range(column_bounds[first + lane], column_bounds[first + lane + 1]):
-                table[column_words[entry], lane] = column_counts[entry]
-        _spread(table, space, letters, weights)
+                table[column_words[entry], lane] = factor * column_counts[entry]
+        if is_spread:
+            _spread(table, space, letters, weights)
         for row in range(first if lower_only else 0, len(out)):
             begin, end, one = np.uint64(bounds[row]), np.uint64(bounds[row + 1]), np.uint64(1)
             # Two sums, so that an addition need not wait for the one before.
@@ -73,6 +75,12 @@ def _look_up(
             store(spilled, 0, even + odd)
             for lane in range(lanes):
                 out[row, np.uint64(first + lane)] = spilled[0, lane]
+        if is_spread:
+            for word in range(len(table)):
+                store(table, word, splat(0.0))
+        else:
+            for word in column_words[column_bounds[first] : column_bounds[first + lanes]]:
+                store(table, word, splat(0.0))
 
 
 @dataclass(frozen=True)

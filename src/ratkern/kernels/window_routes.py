@@ -35,7 +35,7 @@ _BIT, _LANE, _INDEXING, _MEETING, _TRANSFORM = 9e-12, 9e-11, 1.6e-8, 2e-9, 3e-9
 def _match_rate(strand: Sequences, window: int) -> float:
     """How often two letters match, judged by whole stretches so that repeats are felt."""
     letters = max(2, len(strand.symbols))
-    if len(strand.codes) < 5 * _SAMPLED_WINDOWS:
+    if len(strand.codes) < 5 * _SAMPLED_WINDOWS or space(letters, window) < 1000:
         return 1 / letters
     width = min(window, ceil(log(2e4, letters)))
     starts = np.arange(0, len(strand.codes) - width, len(strand.codes) // _SAMPLED_WINDOWS)
@@ -104,8 +104,9 @@ class WindowKernel:
         if words * levels > _LARGEST_LOOKUP or len(strand.symbols) < 2:
             return None
         # Seconds for one lane of one table row, which depend on the cache that the table fits.
-        touch = 5e-11 if words <= 256 else 1e-10 if words <= 5000 else 2.5e-10
-        spreading = words * (1 + 2 * levels + 3 * (levels - 1) * self.window) * touch
+        touch = 5e-11 if words <= 256 else 1e-10 if words <= 8192 else 2.5e-10
+        passes = 1 + 2 * levels + 3 * (levels - 1) * self.window if levels > 1 else 1
+        spreading = words * passes * touch
         distinct = words * -np.expm1(-strand.mean_length / words)
         seconds = distinct * touch + spreading / _ITEMS_PER_TILE + 2e-9
         setup = max(len(strand), 16) * spreading + len(strand.codes) * 5e-9
