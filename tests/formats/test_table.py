@@ -21,6 +21,7 @@ ITEMS, LABELS = ["Hi, café", "NA", "007", "null"], ["x", "y", "x", "y"]
         "Export of 3 May\n\n" + CLEAN,
         "Export,\n,\n" + CLEAN,
         "sep=;\ntext;label\nHi, café;x\nNA;y\n007;x\nnull;y\n",
+        'sep="\ntext;label\nHi, café;x\nNA;y\n007;x\nnull;y\n',
         "label\ttext\nx\tHi, café\ny\tNA\nlabel\ttext\nx\t007\ny\tnull",
         ',text,label\n0,"Hi, café",x\n1,NA,y\n2,007,x\n3,null,y\n',
         CLEAN.replace("text,label", "remark,verdict"),

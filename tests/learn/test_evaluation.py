@@ -54,7 +54,7 @@ def test_many_classes_agree_with_scikit_learn(rng):
     held = truth[:, None] == np.arange(4)
     scores = held + rng.normal(size=(300, 4))
     result, guessed = rk.evaluate(Given(range(4)), scores, truth), scores.argmax(axis=1)
-    expected = metrics.precision_recall_fscore_support(truth, guessed)
+    expected = metrics.precision_recall_fscore_support(truth, guessed, average=None)
     for name, values in zip(["precision", "recall", "f1", "n"], expected, strict=True):
         assert [each[name] for each in result["classes"].values()] == pytest.approx(values)
     assert result["macro_f1"] == pytest.approx(expected[2].mean())

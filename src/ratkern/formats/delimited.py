@@ -14,7 +14,7 @@ Row = tuple[int, list[str]]
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\0"  # Decoded text never holds it.
-_EXCEL_HINT = re.compile(r"\"?sep=(.)\"?\n", re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 MAX_LINES_IN_ROW = 10_000
 _SAMPLE_ROWS = 100
 _MOST_ROWS = 0.6
