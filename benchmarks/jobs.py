@@ -82,7 +82,7 @@ def scoring(folder):
     data = ctcf(folder, "train")
     for step in 10, 1:
         model = rk.RationalSVC(n_jobs=1).fit(data.items[::step], data.labels[::step])
-        for length in 100, 300, 1000, 10_000, 1_000_000:
+        for length in 100, 300, 1000, 10_000, 100_000, 1_000_000:
             items = random_strings(LETTERS["DNA"], 2_000_000 // length, length)
             rate = 2 / least_seconds(partial(model.decision_function, items))
             yield f"{len(model.support_)} support items, length {length:,}: {rate:.1f} M bases/s"
