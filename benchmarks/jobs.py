@@ -96,10 +96,12 @@ def threads(folder):
         (rk.Subsequence(), protein + protein[:500]),
         (rk.LocalAlignment(), protein[:500]),
     ]:
-        one, two = (
-            least_seconds(partial(kernel, items, n_jobs=jobs), time.perf_counter, runs=2)
-            for jobs in (1, 2)
-        )
+        # In turns, so that a slow spell of the machine falls on both.
+        seconds = [
+            least_seconds(partial(kernel, items, n_jobs=jobs), time.perf_counter, runs=1)
+            for jobs in (1, 2) * 5
+        ]
+        one, two = min(seconds[::2]), min(seconds[1::2])
         yield f"{type(kernel).__name__} on {len(items):,}: two threads give {one / two:.2f}x"
 
 

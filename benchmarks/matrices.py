@@ -107,12 +107,12 @@ def items_of(workload, folder):
 
 
 def _timed(gram, items):
-    """The matrix, and the best rate of 2 to 15 runs, stopping after a second."""
+    """The matrix, and the best rate of two runs, or as many as two seconds allow."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # fastsk prints as it works.
     gram(items[:40])
     seconds = []
     # The first full run may still compile, so ratkern and its peers all get two.
-    while len(seconds) < 2 or (len(seconds) < 15 and sum(seconds) < 1):
+    while len(seconds) < 2 or sum(seconds) < 2:
         began = time.process_time()
         matrix = gram(items)
         seconds.append(time.process_time() - began)
