@@ -102,6 +102,29 @@ def log_common_subsequences(x, y):
     return math.log(row[-1])
 
 
+@pytest.mark.parametrize("share", [0.05, 0.3, 1])
+@pytest.mark.parametrize("name", ["alignment", "subsequence", "asymmetric"])
+def test_pairs_that_overflow_are_put_right_wherever_they_lie(name, share):
+    arcs = [(0, 0, "a", "a", 2), (0, 0, "b", "b"), (0, 0, "a", None, 0.5), (0, 0, "b", None)]
+    kernel = {
+        "alignment": rk.LocalAlignment(match=2, mismatch=-1, **GAPS),
+        "subsequence": rk.Subsequence(),
+        "asymmetric": rk.Rational(rk.Transducer([*arcs, (0, 0, None, "a", 3)], final=[0])),
+    }[name]
+    rng = np.random.default_rng(0)
+    X = ["".join(rng.choice(["a", "b"], length)) for length in rng.integers(0, 70, 30)]
+    items = Items.of(X)
+    plan = next(route for route in kernel._routes(items) if route.by_length).bind(items)
+    plain = plan._loop.loop
+
+    def overflowing(*arguments):
+        values = plain(*arguments)
+        return np.where(rng.random(values.shape) < share, np.inf, values)
+
+    object.__setattr__(plan._loop, "loop", overflowing)
+    assert_allclose(plan.tile(slice(0, 10), slice(10, 30)).floats(), kernel(X[:10], X[10:]))
+
+
 def test_long_sequences_normalise_correctly():
     length = int(os.environ.get("RATKERN_TEST_LENGTH", 1200))
     rng = random.Random(1)

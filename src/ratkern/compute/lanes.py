@@ -29,6 +29,7 @@ from ratkern.compute.vectors import (
 from ratkern.compute.wide import STEP_BITS, Wide
 
 PADDING = -2
+_OVERFLOWS_WORTH_A_ROW = 4
 
 
 @inlined
@@ -58,7 +59,7 @@ class LaneLoop:
     """A loop with its parameters. The codes of the sequences given to it have type `dtype`.
 
     `wide_loop` takes the same arguments and returns mantissas and steps (see wide.py). It is run
-    on the rows for which `loop` overflowed.
+    where `loop` overflowed.
     """
 
     loop: Callable[..., Array]
@@ -77,11 +78,14 @@ class LaneLoop:
     def _batch(self, members: Sequences, padding: int) -> Array:
         return _interleave(members.codes, members.starts, members.lengths, self.lanes, padding)
 
-    def _run(self, x: Array, starts: Ints, lengths: Ints, y: Array) -> Wide:
+    def _run(self, x: Array, starts: Ints, lengths: Ints, y: Array, fewest: int = 1) -> Wide:
+        """A row is run again if at least `fewest` of its lanes overflowed."""
         values = self.loop(x, starts, lengths, y, *self.parameters)
-        if self.wide_loop is None or np.isfinite(values).all():
+        if self.wide_loop is None:
             return Wide(values)
-        again = ~np.isfinite(values).all(axis=1)
+        again = (~np.isfinite(values)).sum(axis=1) >= fewest
+        if not again.any():
+            return Wide(values)
         exponent = np.zeros(values.shape, np.int64)
         values[again], steps = self.wide_loop(x, starts[again], lengths[again], y, *self.parameters)
         exponent[again] = STEP_BITS * steps
@@ -93,9 +97,16 @@ class LaneLoop:
         for first in range(0, len(columns), self.lanes):
             skipped = first if lower_only else 0
             y = self._batch(columns[first : first + self.lanes], PADDING)
-            part = self._run(x, rows.starts[skipped:], rows.lengths[skipped:], y)
+            starts, lengths = rows.starts[skipped:], rows.lengths[skipped:]
+            part = self._run(x, starts, lengths, y, _OVERFLOWS_WORTH_A_ROW)
             parts.append((np.s_[skipped:, first : first + self.lanes], part))
-        return _assembled((len(rows), len(parts) * self.lanes), parts)[:, : len(columns)]
+        whole = _assembled((len(rows), len(parts) * self.lanes), parts)[:, : len(columns)]
+        if self.wide_loop is None or np.isfinite(whole.mantissa).all():
+            return whole
+        # Scattered overflows, such as each item's value with itself, share batches of their own.
+        places = np.nonzero(~np.isfinite(whole.mantissa))
+        again = self.paired(rows[places[0]], columns[places[1]])
+        return _assembled(whole.mantissa.shape, [(..., whole), (places, again)])
 
     def paired(self, left: Sequences, right: Sequences) -> Wide:
         """The value of `left[i]` with `right[i]`, for each i."""

@@ -135,7 +135,7 @@ def held_block(x: Array, position: int, span: int, held: Ints) -> int:
     Asking this first spares most rows the reference counting of a call with all the tables.
     """
     symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
-    slot = symbol % len(held)
+    slot = symbol if 0 <= symbol < len(held) else symbol % len(held)  # Division is slow.
     return (slot + 1) * span if x.shape[1] == 1 and held[slot] == symbol else 0
 
 

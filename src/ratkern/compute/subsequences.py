@@ -25,6 +25,8 @@ _STRIP = 32
 _ROWS = 4
 _UNLIMITED = 0
 
+Rows = tuple[Lanes, Lanes, Lanes, Lanes]
+
 
 def subsequence_loop(
     shortest: int, longest: int | None, gain: float, keep: float, distinct: bool
@@ -42,25 +44,36 @@ def _cell(
     differs: Lanes, before: Lanes, carry: Lanes, gain: float, distinct: bool
 ) -> tuple[Lanes, Lanes]:
     if distinct:
-        # This way round, the addition and its choice become one masked instruction.
-        return where(differs, before + carry, carry), where(differs, carry, gain * before)
+        # In this order and this way round, each choice is one masked instruction.
+        carried = where(differs, carry, gain * before)
+        return where(differs, before + carry, carry), carried
     return before + carry, where(differs, carry, carry + gain * before)
 
 
 @inlined
-def _sweep(
-    symbols: tuple[Lanes, ...], y: Floats, behind: Floats, gain: float, distinct: bool
-) -> Lanes:
-    """Several rows in one pass, so that a cell is loaded and stored once for them all."""
-    a = b = c = d = splat(0.0)
-    for j in range(len(y)):
-        column, cell = load(y, j), load(behind, j)
-        cell, a = _cell(column != symbols[0], cell, a, gain, distinct)
-        cell, b = _cell(column != symbols[1], cell, b, gain, distinct)
-        cell, c = _cell(column != symbols[2], cell, c, gain, distinct)
-        cell, d = _cell(column != symbols[3], cell, d, gain, distinct)
-        store(behind, j, cell)
-    return a + b + c + d
+def _column(
+    symbols: Rows, y: Floats, behind: Floats, j: int, carries: Rows, gain: float, distinct: bool
+) -> Rows:
+    """Several rows at once, so that a cell is loaded and stored once for them all."""
+    column, cell = load(y, j), load(behind, j)
+    cell, a = _cell(column != symbols[0], cell, carries[0], gain, distinct)
+    cell, b = _cell(column != symbols[1], cell, carries[1], gain, distinct)
+    cell, c = _cell(column != symbols[2], cell, carries[2], gain, distinct)
+    cell, d = _cell(column != symbols[3], cell, carries[3], gain, distinct)
+    store(behind, j, cell)
+    return a, b, c, d
+
+
+@inlined
+def _sweep(symbols: Rows, y: Floats, behind: Floats, gain: float, distinct: bool) -> Lanes:
+    carries = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+    # After two columns each carry is back in its own register, with no copying.
+    for j in range(0, len(y) - 1, 2):
+        carries = _column(symbols, y, behind, j, carries, gain, distinct)
+        carries = _column(symbols, y, behind, j + 1, carries, gain, distinct)
+    if len(y) % 2:
+        carries = _column(symbols, y, behind, len(y) - 1, carries, gain, distinct)
+    return carries[0] + carries[1] + carries[2] + carries[3]
 
 
 @compiled
