@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 from unittest.mock import patch
@@ -19,6 +20,7 @@ import ratkern as rk
 LETTERS = {"DNA": "ACGT", "protein": "ACDEFGHIKLMNPQRSTVWY"}
 DNA = ["DNA 1000x100", "DNA 500x300"]
 PROTEIN = ["protein 500x200", "SCOP 500"]
+TURN_SECONDS, TOTAL_SECONDS = 0.2, 3
 
 
 @dataclass(frozen=True)
@@ -106,18 +108,32 @@ def items_of(workload, folder):
     return random.Random(0).sample(found, int(size))
 
 
-def _timed(gram, items):
-    """The matrix, and the best rate of two runs, or as many as two seconds allow."""
+def _values(gram, items):
+    """The matrix. Making it also compiles whatever the timed runs need."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # fastsk prints as it works.
-    gram(items[:40])
+    matrix = gram(items)
+    return matrix() if callable(matrix) else matrix
+
+
+def _turn(gram, items):
+    """The seconds of each run in one turn."""
     seconds = []
-    # The first full run may still compile, so ratkern and its peers all get two.
-    while len(seconds) < 2 or sum(seconds) < 2:
+    while sum(seconds) < TURN_SECONDS:
         began = time.process_time()
-        matrix = gram(items)
+        gram(items)
         seconds.append(time.process_time() - began)
-    rate = len(items) * (len(items) + 1) / 2 / min(seconds)
-    return matrix() if callable(matrix) else matrix, rate
+    return seconds
+
+
+def _best_rates(contenders):
+    """They take turns, so that a slow spell of the machine falls on them all."""
+    seconds = [[] for _ in contenders]
+    while min(map(sum, seconds)) < TOTAL_SECONDS:
+        for (pool, gram, items), own in zip(contenders, seconds, strict=True):
+            if sum(own) < 2 * TOTAL_SECONDS:
+                own += pool.submit(_turn, gram, items).result()
+    sizes = [len(items) for _, _, items in contenders]
+    return [n * (n + 1) / 2 / min(own) for n, own in zip(sizes, seconds, strict=True)]
 
 
 def process(**environment):
@@ -131,17 +147,22 @@ def process(**environment):
 def compare(row, folder, builds):
     """Our rate in each process of `builds`, the fastest peer, and its rate."""
     items, gram = items_of(row.workload, folder), partial(row.kernel, n_jobs=1)
-    timings = [build.submit(_timed, gram, items).result() for build in builds]
-    ours, rates = timings[0][0], {}
-    np.testing.assert_allclose(timings[-1][0], ours, rtol=1e-9)
-    for peer in row.peers:
-        try:
-            with process() as alone:
-                theirs, rates[peer] = alone.submit(_timed, peer.gram, items[: peer.most]).result()
-        except BrokenProcessPool:
-            print(f"{peer.name} crashed on {row.name}, {row.workload}")
-            continue
-        expected = peer.twin(items[: peer.most]) if peer.twin else ours[: peer.most, : peer.most]
-        np.testing.assert_allclose(expected, theirs, rtol=1e-4, atol=1e-7)
-    fastest = max(rates, key=rates.get)
-    return [rate for _, rate in timings], fastest, rates[fastest]
+    ours, *others = (build.submit(_values, gram, items).result() for build in builds)
+    for other in others:
+        np.testing.assert_allclose(other, ours, rtol=1e-9)
+    with ExitStack() as stack:
+        rivals = {}
+        for peer in row.peers:
+            alone, share = stack.enter_context(process()), items[: peer.most]
+            try:
+                theirs = alone.submit(_values, peer.gram, share).result()
+            except BrokenProcessPool:
+                print(f"{peer.name} crashed on {row.name}, {row.workload}")
+                continue
+            expected = peer.twin(share) if peer.twin else ours[: peer.most, : peer.most]
+            np.testing.assert_allclose(expected, theirs, rtol=1e-4, atol=1e-7)
+            rivals[peer] = alone, peer.gram, share
+        rates = _best_rates([*((build, gram, items) for build in builds), *rivals.values()])
+    their_rates = dict(zip(rivals, rates[len(builds) :], strict=True))
+    fastest = max(their_rates, key=their_rates.get)
+    return rates[: len(builds)], fastest, their_rates[fastest]
