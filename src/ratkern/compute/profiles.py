@@ -129,13 +129,19 @@ def _fill(
 
 
 @inlined
+def _symbol_and_slot(x: Array, position: int, held: Ints) -> tuple[int, int]:
+    symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
+    # Division is slow, and most alphabets have a slot for every symbol.
+    return symbol, symbol if 0 <= symbol < len(held) else symbol % len(held)
+
+
+@inlined
 def held_block(x: Array, position: int, span: int, held: Ints) -> int:
     """The first row of the block for this position of x, or 0 if it must be filled.
 
     Asking this first spares most rows the reference counting of a call with all the tables.
     """
-    symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
-    slot = symbol if 0 <= symbol < len(held) else symbol % len(held)  # Division is slow.
+    symbol, slot = _symbol_and_slot(x, position, held)
     return (slot + 1) * span if x.shape[1] == 1 and held[slot] == symbol else 0
 
 
@@ -144,8 +150,7 @@ def filled_block(
     tables: Tables, x: Array, position: int, y: Floats,
     profile: Floats, span: int, held: Ints, scratch: Floats,
 ) -> int:  # fmt: skip
-    symbol = int(x[position, 0]) if x.shape[1] == 1 else 0
-    slot = symbol % len(held)
+    symbol, slot = _symbol_and_slot(x, position, held)
     _fill(tables, x, position, y, profile, (slot + 1) * span, scratch)
     held[slot] = symbol
     return (slot + 1) * span
