@@ -5,11 +5,12 @@ import resource
 import subprocess
 import tempfile
 import time
+from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from matrices import LETTERS, random_strings
+from matrices import LETTERS, items_of, process, random_strings
 
 import ratkern as rk
 
@@ -88,21 +89,41 @@ def scoring(folder):
             yield f"{len(model.support_)} support items, length {length:,}: {rate:.1f} M bases/s"
 
 
+def _matrix_on_one_thread(kernel, items):
+    kernel(items, n_jobs=1)
+
+
 def threads(folder):
-    dna, protein = random_strings("ACGT", 5000, 100), random_strings(LETTERS["protein"], 700, 200)
-    for kernel, items in [
-        (rk.GappedKmer(11, 7, 3, weights="estimated", both_strands=True), dna),
-        (rk.GappyNGram(5, 0.5, min_n=1), protein[:500]),
-        (rk.Subsequence(), protein + protein[:500]),
-        (rk.LocalAlignment(), protein[:500]),
-    ]:
-        # In turns, so that a slow spell of the machine falls on both.
-        seconds = [
-            least_seconds(partial(kernel, items, n_jobs=jobs), time.perf_counter, runs=1)
-            for jobs in (1, 2) * 5
-        ]
-        one, two = min(seconds[::2]), min(seconds[1::2])
-        yield f"{type(kernel).__name__} on {len(items):,}: two threads give {one / two:.2f}x"
+    """Two processes that share nothing show how much the machine's second core can give."""
+    dna, protein = random_strings("ACGT", 5000, 100), random_strings(LETTERS["protein"], 3000, 200)
+    lattices = items_of("DSTC2 5000", folder)
+    with process() as first, process() as second:
+
+        def apart(kernel, items):
+            wait([pool.submit(_matrix_on_one_thread, kernel, items) for pool in (first, second)])
+
+        for kernel, items in [
+            (rk.NGram(5), dna),
+            (rk.NGram(5, 1), protein),
+            (rk.NGram(3), lattices),
+            (rk.Mismatch(5, 1, "protein"), protein),
+            (rk.GappedKmer(11, 7, 3, weights="estimated", both_strands=True), dna[:4000]),
+            (rk.GappedKmer(10, 4, alphabet="protein"), protein[:1000]),
+            (rk.WeightedDegree(8), dna),
+            (rk.GappyNGram(5, 0.5, min_n=1), protein[:300]),
+            (rk.Subsequence(), protein[:700]),
+            (rk.LocalAlignment(), protein[:400]),
+            (rk.SmithWaterman(), protein[:700]),
+            (rk.EditDistance(), protein[:1200]),
+            (rk.Rational(rk.GappyNGram(3, 0.5).transducer("protein")), protein[:200]),
+        ]:
+            works = [partial(kernel, items, n_jobs=jobs) for jobs in (1, 2)]
+            works.append(partial(apart, kernel, items))
+            # In turns, so that a slow spell of the machine falls on all.
+            seconds = [[least_seconds(w, time.perf_counter, 1) for w in works] for _ in range(4)]
+            one, two, both = np.min(seconds, axis=0)
+            gains = f"two threads give {one / two:.2f}x, and two processes {2 * one / both:.2f}x"
+            yield f"{kernel!r:.30} on {len(items):,}, {one:.2f} s: {gains}"
 
 
 def starting(folder):

@@ -75,11 +75,11 @@ def test_files_of_vectors_go_by_order_or_by_id(cli, tmp_path, monkeypatch):
     )
 
 
-def test_the_default_kernel_uses_the_vectors_and_a_search_says_that_it_does_not():
+def test_the_default_kernel_uses_the_vectors_and_so_does_a_search():
     items = rk.with_vectors(["ab", "ba", "aab", "bba"] * 2, np.eye(8))
     assert "Vectors()" in repr(rk.RationalSVC().fit(items, [0, 1] * 4).kernel_)
-    with pytest.warns(rk.RatkernWarning, match="searched ignore vectors"):
-        rk.tune(items, [0, 1] * 4, budget=0.1)
+    items = rk.with_vectors(["abab"] * 40, [[1, 0], [0, 1]] * 20)
+    assert rk.tune(items, [0, 1] * 20, budget=0.5).model.score(items, [0, 1] * 20) == 1
 
 
 def test_dna_with_vectors_gets_a_report(tmp_path):

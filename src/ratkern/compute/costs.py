@@ -100,4 +100,5 @@ class Seconds:
     descent_entry = 6e-8
     table_product_entry = 1.2e-8
     table_product_symbol = 6e-9
+    table_product_count = 2e-9
     tuning_matrix_entry = 5e-9

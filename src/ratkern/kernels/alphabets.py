@@ -10,7 +10,10 @@ from ratkern.kernels.parameters import refuse
 
 AlphabetLike: TypeAlias = str | Sequence[str] | None
 
-_NAMED = {"dna": "ACGT", "protein": "ACDEFGHIKLMNPQRSTVWY"}
+_RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
+_NAMED = {"dna": "ACGT", "protein": _RESIDUES, "protein-groups": _RESIDUES}
+# Each counts as its first letter. The ten groups are those of Murphy, Wallqvist and Levy (2000).
+_GROUPS = {"dna": ["TU"], "protein-groups": ["LVIM", "ST", "FYW", "EDNQ", "KR"]}
 PARTNERS = dict(zip("ACGTacgt", "TGCAtgca", strict=True))
 
 
@@ -22,13 +25,13 @@ class Alphabet:
 
     @staticmethod
     def of(given: str | Sequence[str]) -> "Alphabet":
-        is_named = isinstance(given, str) and given in _NAMED
-        letters = tuple(_NAMED[str(given)] if is_named else given)
+        if not (isinstance(given, str) and given in _NAMED):
+            return Alphabet(tuple(given), {one: code for code, one in enumerate(given)}, given)
+        counts_as = {one: group[0] for group in _GROUPS.get(given, []) for one in group[1:]}
+        letters = tuple(letter for letter in _NAMED[given] if letter not in counts_as)
         code_of = {letter: code for code, letter in enumerate(letters)}
-        if given == "dna":
-            code_of["U"] = code_of["T"]
-        if is_named:
-            code_of |= {letter.lower(): code for letter, code in code_of.items()}
+        code_of |= {one: code_of[letter] for one, letter in counts_as.items()}
+        code_of |= {letter.lower(): code for letter, code in code_of.items()}
         return Alphabet(letters, code_of, given)
 
     def codes(self, symbols: Iterable[str]) -> list[int]:
@@ -58,7 +61,7 @@ def checked_alphabet(owner: object, given: AlphabetLike) -> AlphabetLike:
         return None
     if isinstance(given, str) and given.lower() in _NAMED:
         return given.lower()
-    expected = '"dna", "protein" or the symbols, each once'
+    expected = '"dna", "protein", "protein-groups" or the symbols, each once'
     # Read as three letters, a slip such as this would quietly match almost nothing.
     if isinstance(given, str) and given.lower() in ("rna", "proteins", "chars", "words"):
         raise refuse(owner, "alphabet", expected)

@@ -5,7 +5,6 @@ import pytest
 
 import ratkern as rk
 from ratkern.compute.costs import Seconds
-from ratkern.compute.windows import sliding
 from ratkern.learn.models import scoring
 from ratkern.learn.models.model import model_of
 
@@ -54,7 +53,6 @@ def as_items(model, sequence, window, step=1):
 @pytest.mark.parametrize(("spec", "letters"), SLIDING)
 def test_a_window_scores_as_an_item_does(monkeypatch, spec, letters, normalize):
     monkeypatch.setattr(scoring, "_PLACES_PER_BLOCK", 100)
-    monkeypatch.setattr(sliding, "_OFFSETS_PER_TALLY", 50)
     model, sequence = fitted(spec, letters, normalize=normalize)
     for window, step in (20, 1), (40, 1), (41, 7), (130, 3), (len(sequence), 1):
         assert model_of(model).slides(window, step)

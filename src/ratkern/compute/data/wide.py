@@ -64,7 +64,7 @@ class Wide:
             mantissa, whole = self.split()
             mantissa, exponent = mantissa * (1 + whole % 2), -(whole // 2)
         root = np.sqrt(mantissa)
-        return Wide(np.divide(1, root, out=np.zeros_like(root), where=root > 0), exponent)
+        return Wide(1 / np.where(root > 0, root, np.inf), exponent)
 
     def floats(self) -> Floats:
         if self.exponent is None:

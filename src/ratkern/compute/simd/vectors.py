@@ -64,6 +64,21 @@ def _row_pointer(context: Any, builder: Any, vector: Vector, kind: Any, values: 
     return builder.gep(rows, [values[1]], inbounds=True)
 
 
+@primitive
+def onward(typing: Any, array: Any, start: Any) -> Any:
+    """`array[start:]` of a flat array for `load` and `store`, without the checks of a slice.
+
+    It holds no reference, so it must not outlive the call of a `borrowing` function.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        moved = context.make_array(array)(context, builder, values[0])
+        moved.data = builder.gep(moved.data, [values[1]], inbounds=True)
+        return moved._getvalue()
+
+    return array(array, types.intp), emit
+
+
 def loading(vector: Vector, array: Any) -> Any:
     """The body of `load`, for vectors of any width."""
 
@@ -157,6 +172,16 @@ def any_lane(typing: Any, mask: Any) -> Any:
         return cgutils.is_not_null(builder, builder.bitcast(values[0], ir.IntType(mask.width)))
 
     return types.boolean(mask), emit
+
+
+@primitive
+def lane_bits(typing: Any, mask: Any) -> Any:
+    """A word whose bit k says whether a comparison held in lane k."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.width)), ir.IntType(64))
+
+    return types.uint64(mask), emit
 
 
 @primitive

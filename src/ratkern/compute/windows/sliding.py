@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ratkern._base.arrays import Array, Floats, Ints
-from ratkern._base.jit import compiled, inlined
+from ratkern._base.jit import borrowing, compiled, inlined
 from ratkern.compute.data.sequences import Sequences
 from ratkern.compute.simd.vectors import (
     INTEGER_LANES,
@@ -18,18 +18,16 @@ from ratkern.compute.simd.vectors import (
     aligned_zeros,
     any_lane,
     bit_count,
+    lane_bits,
     load,
+    onward,
     splat,
     store,
-    where,
 )
 from ratkern.compute.windows.index import letter_bits
 
 _LETTERS_PER_WORD = 16
-# So many rows of lanes stay in the first cache while they meet all their partners.
-_ROWS_PER_SWEEP = 96
-# Each offset adds at most 2 for each strand to a 16-bit change.
-_OFFSETS_PER_TALLY = 8000
+_OFFSETS_PER_WORD = 64
 # Added to the distance of a window that holds a letter outside the alphabet.
 _BROKEN = 256
 
@@ -57,7 +55,7 @@ def _planes(codes: Ints, window: int, bits: int, rows: int) -> Array:
     return planes  # type: ignore[no-any-return]
 
 
-@inlined
+@borrowing
 def _distances(x: Array, y: Array, row: int, rows: int, words: int, bits: int) -> Lanes:
     total = splat(np.int16(0))
     for word in range(words):
@@ -68,82 +66,79 @@ def _distances(x: Array, y: Array, row: int, rows: int, words: int, bits: int) -
     return total
 
 
-@inlined
-def _sweep(
-    x: Array, y: Array, first: int, last: int, rows: int, words: int, bits: int,
-    levels: int, close_rows: Ints, distances: Array,
-) -> int:  # fmt: skip
-    """List the rows that hold a close pair of whole windows, with their distances."""
-    noted, count, broken = np.uint64(0), 0, words * bits * rows
+@borrowing
+def _lowest_bit(word: np.uint64) -> tuple[int, np.uint64]:
+    """Its place, and the word without it."""
+    below = word - np.uint64(1)
+    return np.intp(bit_count(below & ~word)), word & below  # type: ignore[return-value]
+
+
+@borrowing
+def _add_row(
+    x: Array, y: Array, row: int, rows: int, words: int, bits: int, first: int, last: int,
+    weights: Floats, spilled: Array, changes: Array, backward: Floats | None, out: Floats,
+) -> None:  # fmt: skip
+    """One row of windows meets those from `first` up to `last` places on."""
+    offsets, broken, reach = np.uint64(0), row + words * bits * rows, len(changes) - len(out)
     # Close pairs are rare, and a branch on them could not be predicted.
-    for row in range(first, last):
-        close_rows[noted] = row
-        noted += np.uint64(any_lane(_distances(x, y, row, rows, words, bits) < levels))
-    for entry in range(noted):
-        row = close_rows[count] = close_rows[entry]
-        is_broken = load(x, row + broken) | load(y, row + broken)
-        found = _distances(x, y, row, rows, words, bits) + is_broken
-        store(distances, count, found)
-        count += any_lane(found < levels)
-    return count
+    for offset in range(last - 1, first - 1, -1):
+        is_close = _distances(x, onward(y, offset), row, rows, words, bits) < len(weights)
+        offsets = offsets + offsets + np.uint64(any_lane(is_close))
+    while offsets:
+        offset, offsets = _lowest_bit(offsets)
+        offset += first
+        later, times = onward(y, offset), 2 if offset else 1
+        distances = _distances(x, later, row, rows, words, bits)
+        distances = distances + (load(x, broken) | load(later, broken))
+        store(spilled, 0, distances)
+        lanes = lane_bits(distances < len(weights))
+        while lanes:
+            lane, lanes = _lowest_bit(lanes)
+            at, distance = row * INTEGER_LANES + lane, np.uintp(spilled[np.uintp(lane)])
+            if backward is None:
+                changes[np.uintp(at + offset), distance] += times
+                changes[np.uintp(at + reach), distance] -= times
+            else:
+                weight, earlier = times * weights[distance], backward[offset:]
+                holders = out[at + offset :]
+                for place in range(min(len(earlier), len(holders))):
+                    holders[place] += weight * backward[place] * earlier[place]
 
 
 @compiled
 def _add_pairs(
-    x: Array, y: Array, bits: int, count: int, reach: int, offsets: Ints, weights: Floats,
-    changes: Array, backward: Floats | None, out: Floats,
+    x: Array, y: Array, bits: int, weights: Floats, changes: Array, backward: Floats | None,
+    out: Floats,
 ) -> None:  # fmt: skip
-    """`changes[m, e]`: how many more pairs at distance m the stretch has that ends on window e.
+    """`changes[e, m]`: how many more pairs at distance m the stretch has that ends on window e.
 
     With an emphasis, which `backward` holds reversed, each pair goes into `out` for each stretch.
     """
-    words, rows, levels = (len(x) - 1) // bits, x.shape[1] // INTEGER_LANES, len(weights)
-    xs, ys, flat = x.reshape(-1), y.reshape(-1), changes.reshape(-1)
-    close_rows = np.empty(_ROWS_PER_SWEEP + 1, np.int64)
-    distances = aligned_zeros(_ROWS_PER_SWEEP + 1, INTEGER_LANES, np.int16)
-    ends, zero = flat[reach:], splat(np.int16(0))
-    for first in range(0, -(-count // INTEGER_LANES), _ROWS_PER_SWEEP):
-        for offset in offsets:
-            last = min(first + _ROWS_PER_SWEEP, -((offset - count) // INTEGER_LANES))
-            later, begins, times = ys[offset:], flat[offset:], 2 if offset else 1
+    words, rows = (len(x) - 1) // bits, x.shape[1] // INTEGER_LANES
+    xs, ys, spilled = x.reshape(-1), y.reshape(-1), np.empty(INTEGER_LANES, np.int16)
+    for row in range(-(-len(out) // INTEGER_LANES)):
+        most = min(len(changes) - len(out), len(out) - row * INTEGER_LANES)
+        for first in range(0, most, _OFFSETS_PER_WORD):
+            last = min(first + _OFFSETS_PER_WORD, most)
             # Constant arguments give DNA a shorter loop of its own.
             if words == 1 and bits == 2:
-                found = _sweep(xs, later, first, last, rows, 1, 2, levels, close_rows, distances)
-            else:
-                found = _sweep(
-                    xs, later, first, last, rows, words, bits, levels, close_rows, distances
+                _add_row(
+                    xs, ys, row, rows, 1, 2, first, last, weights, spilled, changes, backward, out
                 )
-            for entry in range(found):
-                if backward is None:
-                    for level in range(levels):
-                        pairs = where(load(distances, entry) == level, times, zero)
-                        at = close_rows[entry] + level * rows
-                        store(begins, at, load(begins, at) + pairs)
-                        store(ends, at, load(ends, at) - pairs)
-                else:
-                    holders = out[close_rows[entry] * INTEGER_LANES + offset :]
-                    _add_emphasised(distances[entry], weights, times, backward, offset, holders)
-
-
-@inlined
-def _add_emphasised(
-    distances: Array, weights: Floats, times: int, backward: Floats, offset: int, out: Floats
-) -> None:
-    earlier = backward[offset:]
-    for lane, distance in enumerate(distances):
-        if distance < len(weights):
-            weight, holders = times * weights[distance], out[lane:]
-            for place in range(len(earlier)):
-                holders[place] += weight * backward[place] * earlier[place]
+            else:
+                _add_row(
+                    xs, ys, row, rows, words, bits, first, last, weights, spilled, changes,
+                    backward, out,
+                )  # fmt: skip
 
 
 @compiled
 def _add_running_sums(changes: Array, weights: Floats, out: Floats) -> None:
     """Pairs are counted in whole numbers, so that no rounding builds up along the sequence."""
     for level, weight in enumerate(weights):
-        pairs, row = 0, changes[level]
+        pairs = 0
         for end in range(len(out)):
-            pairs += row[end]
+            pairs += changes[end, level]
             out[end] += weight * pairs
 
 
@@ -163,17 +158,13 @@ def stretch_self_values(
     sides = [_planes(strand.codes[:-1], window, bits, rows) for strand in strands]
     for other in sides[1:]:
         other[:, :count] = other[:, count - 1 :: -1].copy()
-    out, by_distance = np.zeros(count + reach), np.array(weights, np.float64)
+    out, by_distance = np.zeros(count), np.array(weights, np.float64)
     backward = None if emphasis is None else emphasis[::-1].copy()
-    for first in range(0, reach, _OFFSETS_PER_TALLY):
-        offsets = np.arange(first, min(first + _OFFSETS_PER_TALLY, reach))
-        changes = np.zeros((len(weights), rows * INTEGER_LANES), np.int16)
-        for side in sides:
-            _add_pairs(
-                sides[0], side, bits, count, reach, offsets, by_distance, changes, backward, out
-            )
-        _add_running_sums(changes, by_distance, out[:count])
-    return out[reach - 1 : count]
+    changes = np.zeros((count + reach, len(weights)), np.int32)
+    for side in sides:
+        _add_pairs(sides[0], side, bits, by_distance, changes, backward, out)
+    _add_running_sums(changes, by_distance, out)
+    return out[reach - 1 :]
 
 
 @compiled

@@ -59,6 +59,16 @@ def window_numbers(codes: Ints, window: int, letters: int) -> Ints:
     return numbers
 
 
+@compiled
+def window_weights(table: Floats, numbers: Ints) -> Floats:
+    """A row for each number. Nothing here waits on a look-up, so many are under way at once."""
+    out = np.empty((len(numbers), len(table)))
+    for column, weights in enumerate(table):
+        for row, number in enumerate(numbers):
+            out[row, column] = weights[number]
+    return out
+
+
 def _convolve(transformed: Floats, window: int, letters: int, weights: Sequence[float]) -> Floats:
     weigh(transformed, window, letters, eigenvalues(window, letters, weights))
     change_basis(transformed, window, letters)

@@ -51,6 +51,7 @@ class NGram(CountingKernel):
         The n-grams have exactly `n` symbols, or any number from `min_n` to `n`.
     alphabet
         `"dna"`, `"protein"` or the symbols. An n-gram with any other symbol counts for nothing.
+        `"protein-groups"` takes similar residues, such as L, V, I and M, for one letter.
     both_strands
         Count an n-gram and its reverse complement as one: K(x, y) + K(x, revcomp(y)).
     boundaries

@@ -17,7 +17,7 @@ from ratkern.compute.windows.sliding import (
     stretch_self_values,
     stretch_sums,
 )
-from ratkern.compute.windows.table import table_scores, window_numbers
+from ratkern.compute.windows.table import table_scores, window_numbers, window_weights
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.counting.window_routes import LARGEST_TABLE, WindowKernel
 from ratkern.kernels.items import Items
@@ -121,7 +121,7 @@ class WindowTable:
     def sliding(self, windows: Windows) -> Floats:
         forward, window = self._rule.forward(windows.whole), self._rule.window
         numbers = window_numbers(forward.codes, window, len(forward.symbols))[:-window]
-        return _sums(self._rule, self.weights.take(numbers, axis=1).T, windows)
+        return _sums(self._rule, window_weights(self.weights, numbers), windows)
 
 
 @dataclass(frozen=True)

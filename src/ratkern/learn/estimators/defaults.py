@@ -10,7 +10,7 @@ import numpy as np
 from ratkern._base.arrays import Floats
 from ratkern._base.memory import fits
 from ratkern._base.progress import note
-from ratkern.kernels.algebra import Normalized
+from ratkern.kernels.algebra import Normalized, Scaled
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.carried import vector_of
 from ratkern.kernels.counting.centre_weighted import CentreWeighted
@@ -18,9 +18,11 @@ from ratkern.kernels.counting.gapped_kmer import GappedKmer
 from ratkern.kernels.counting.ngram import NGram
 from ratkern.kernels.items import Items
 from ratkern.kernels.precomputed import Vectors
+from ratkern.kernels.terms import terms_of
 from ratkern.learn.estimators.centring import half_life_for
 from ratkern.learn.estimators.families import Family, aligned, molecules, variants
 from ratkern.learn.estimators.folds import sampling_order
+from ratkern.learn.estimators.hypotheses import Counting, counting_for
 from ratkern.learn.estimators.task import Task
 from ratkern.learn.solvers.evidence import Evidence, maximise
 from ratkern.learn.solvers.matrices import Matrices
@@ -28,7 +30,8 @@ from ratkern.learn.solvers.matrices import Matrices
 _FEWEST_ITEMS, _FEWEST_FOR_CENTRING = 20, 200
 _SMALL_SAMPLE, _LARGE_SAMPLE = 400, 1000
 _SYMBOLS, _SYMBOLS_FOR_CENTRING = 150_000, 600_000
-_MOST_OUTPUTS = 8
+_FEWEST_LATTICES, _MOST_LATTICES = 100, 600
+_MOST_OUTPUTS, _MOST_INTENTS = 8, 64
 _MATRICES_HELD = 24
 # What position must bring: this share of the explained variance, and this log marginal likelihood.
 _POSITION_SHARE, _LEAST_GAIN = 0.3, 6
@@ -53,16 +56,24 @@ def _carry_vectors(items: Items) -> bool:
     return bool(items) and vector_of(items.raw[0]) is not None
 
 
-def usual_kernel(symbols: str, items: Items) -> Kernel:
+def beside_vectors(kernel: Kernel, items: Items) -> Kernel:
     """Vectors that the items carry count as much as their symbols."""
-    kernel = default_kernel(symbols)
-    if items.posteriors:
-        # They hold every n-gram of their alphabet, so they take shorter ones than text.
-        kernel = 3 * Normalized(NGram(2 if items.separator else 3, 1, boundaries=True, power=0.5))
     if not _carry_vectors(items):
         return kernel
-    unit = kernel.summands()[0].kernel if kernel.is_normalized else Normalized(kernel)
+    bare = kernel.kernel if isinstance(kernel, Scaled) else kernel
+    unit = bare if isinstance(bare, Normalized) else Normalized(bare)
     return 3 * Normalized(unit + Normalized(Vectors()))
+
+
+def _usual_for_symbols(symbols: str, items: Items) -> Kernel:
+    if items.posteriors and not items.separator:
+        # They hold every n-gram of their alphabet, so they take shorter ones than text.
+        return 3 * Normalized(NGram(3, 1, power=0.5))
+    return default_kernel("words" if items.posteriors else symbols)
+
+
+def usual_kernel(symbols: str, items: Items) -> Kernel:
+    return beside_vectors(_usual_for_symbols(symbols, items), items)
 
 
 def affordable(size: int) -> int:
@@ -96,12 +107,12 @@ class _Look:
         order = sampling_order(task, None)
         self._order = order[task.problem.costs[order] > 0]
         # The signs that vary most have their mean nearest to 0.
-        varied = np.argsort(abs(task.problem.targets.mean(axis=0)), kind="stable")[:_MOST_OUTPUTS]
-        self._targets = task.problem.targets[:, varied]
+        self._targets = task.problem.targets
+        self._varied = np.argsort(abs(self._targets.mean(axis=0)), kind="stable")
 
-    def _sample(self, size: float) -> tuple[Items, Floats]:
+    def _sample(self, size: float, outputs: int = _MOST_OUTPUTS) -> tuple[Items, Floats]:
         members = np.sort(self._order[: int(size)])
-        return self._items.take(members), self._targets[members]
+        return self._items.take(members), self._targets[np.ix_(members, self._varied[:outputs])]
 
     def _kernels(self, family: Family, matrices: Matrices) -> list[Kernel]:
         return family.kernels(matrices, len(self._items) <= _MOST_FOR_GAUSSIAN)
@@ -149,14 +160,30 @@ class _Look:
         kernel = Normalized(CentreWeighted(default_kernel("dna"), half_life=half_life))
         return Choice(kernel, f"centred peaks, judged on {len(sample):,} items")
 
+    def by_hypotheses(self) -> Choice | None:
+        usual = terms_of(_usual_for_symbols(self._symbols, self._items))[0].kernel
+        if not isinstance(usual, NGram):
+            return None
+        size = np.clip(_SYMBOLS / self._items.mean_size, _FEWEST_LATTICES, _MOST_LATTICES)
+        sample, targets = self._sample(affordable(int(size)), _MOST_INTENTS)
+        if (counting := counting_for(sample, targets, usual, self._n_jobs)) == Counting(usual):
+            return None
+        reason = f"alternatives: {counting}, judged on {len(sample):,} items"
+        return Choice(beside_vectors(3 * counting.kernel, self._items), reason)
+
+    def choice(self) -> Choice | None:
+        if self._items.has_automata:
+            return self.by_hypotheses()
+        if _carry_vectors(self._items):
+            return None
+        return self.by_structure() or self.by_position() or self.by_centre()
+
 
 def look_at(items: Items, symbols: str, task: Task, n_jobs: int | None) -> Kernel | None:
     """A kernel to train with as it is, if a seeded sample shows the usual one to be unsuitable."""
-    is_plain = not (items.has_automata or _carry_vectors(items))
-    if not is_plain or np.count_nonzero(task.problem.costs) < _FEWEST_ITEMS:
+    if np.count_nonzero(task.problem.costs) < _FEWEST_ITEMS:
         return None
-    look = _Look(items, symbols, task, n_jobs)
-    if choice := look.by_structure() or look.by_position() or look.by_centre():
+    if choice := _Look(items, symbols, task, n_jobs).choice():
         note(f"Chose a kernel for {choice.reason}")
         return choice.kernel
     note(f"Chose the usual kernel for {symbols}: the data asks for no other")

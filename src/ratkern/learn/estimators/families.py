@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,17 +29,23 @@ _MOST_CHANGED = 0.2
 
 @dataclass(frozen=True)
 class Family:
-    """Each of the `terms` may be in the sum, and so may a Gaussian of each of the `bent` ones."""
+    """Each of the `terms` may be in the sum, and so may a Gaussian of each of the `bent` ones, and
+    a narrower Gaussian of each of the `sharp` ones.
+    """
 
     name: str
     terms: list[Kernel]
     bent: list[Kernel]
+    sharp: Sequence[Kernel] = ()
 
     def kernels(self, matrices: Matrices, with_gaussians: bool) -> list[Kernel]:
         """A Gaussian is as wide as the items are apart."""
-        spreads = {kernel: spread(matrices(kernel)) for kernel in self.bent * with_gaussians}
-        gammas = {kernel: 0.4 / each for kernel, each in spreads.items() if each > 1e-9}
-        return self.terms + [Gaussian(k, float(f"{gamma:.2g}")) for k, gamma in gammas.items()]
+        widths = [(kernel, 0.4) for kernel in self.bent] + [(kernel, 1) for kernel in self.sharp]
+        return self.terms + [
+            Gaussian(kernel, float(f"{factor / apart:.2g}"))
+            for kernel, factor in widths * with_gaussians
+            if (apart := spread(matrices(kernel))) > 1e-9
+        ]
 
 
 def common_length(items: Items) -> int | None:
@@ -89,7 +96,9 @@ def variants(sample: Items, symbols: str) -> Family | None:
     anywhere = of_changes(width=MAX_WIDTH)
     nearby = [of_changes(gamma, overlap=5) for gamma in (0, 0.5)]
     bent: list[Kernel] = [both, of_changes(width=MAX_WIDTH, differences=True)]
-    return Family("variants of one parent", [place, both, anywhere, *nearby], bent)
+    # Changes that act together do so for the very residues, and less for those like them.
+    sharp = [of_changes(2, differences=True)]
+    return Family("variants of one parent", [place, both, anywhere, *nearby], bent, sharp)
 
 
 def aligned(sample: Items, symbols: str) -> Family | None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError, RatkernWarning, warn
-from ratkern.kernels.alphabets import Alphabet
+from ratkern.kernels.alphabets import Alphabet, symbols_of
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.counting.window_routes import LARGEST_TABLE
 from ratkern.kernels.items import Item, Items
@@ -215,7 +215,7 @@ class ModelParts:
     @cached_property
     def _fixed_alphabet(self) -> Alphabet | None:
         alphabets = (term.kernel.fixed_alphabet for term in self.terms)
-        return next(filter(None, alphabets), None)
+        return max(filter(None, alphabets), key=lambda each: len(each.letters), default=None)
 
     @cached_property
     def _kind(self) -> str:
@@ -224,14 +224,14 @@ class ModelParts:
 
     @property
     def is_biological(self) -> bool:
-        named = Alphabet.of("dna"), Alphabet.of("protein")
+        named = [Alphabet.of(name) for name in ("dna", "protein", "protein-groups")]
         return self._kind in ("dna", "protein") or self._fixed_alphabet in named
 
     @cached_property
     def letters(self) -> tuple[str, ...]:
         """The symbols that the model knows, without ambiguity codes such as N."""
         if self._fixed_alphabet:
-            return self._fixed_alphabet.letters
+            return symbols_of(self._fixed_alphabet.given)
         seen = tuple(getattr(self.model, "alphabet_", None) or self.support.alphabet)
         if self.is_biological:
             known = Alphabet.of(self._kind).code_of

@@ -10,6 +10,7 @@ from ratkern._base.arrays import Array, Floats
 from ratkern._base.errors import RatkernError
 from ratkern.kernels.base import Kernel
 from ratkern.kernels.items import Items, ItemsLike
+from ratkern.kernels.terms import terms_of
 from ratkern.learn.models import svm
 from ratkern.learn.models.model import Model, checked_array
 from ratkern.learn.models.predictions import Predictions
@@ -52,6 +53,11 @@ class ProcessModel(svm.SupportVectorModel):
     def deviations(self, X: ItemsLike) -> Floats:
         items, support = Items.of(X), Items(self.support_items_)
         variances = self.kernel_.wide_diagonal(items).floats().copy()
+        # A normalised term is 0 for an item without its features, of which it knows least of all.
+        for term in terms_of(self.kernel_, lambda term: not term.kernel.is_normalized):
+            if term.kernel.is_normalized and not (term.scales or term.views):
+                is_blank = term.kernel.wide_diagonal(items).mantissa == 0
+                variances += is_blank * term.factor * term.kernel.summands()[0].factor
         for first in range(0, len(items), _ITEMS_PER_BLOCK):
             members = np.arange(first, min(first + _ITEMS_PER_BLOCK, len(items)))
             values = self.kernel_.gram(items.take(members), support, self.parameters.get("n_jobs"))

@@ -20,7 +20,7 @@ def slides(kernel: Kernel, width: int) -> bool:
             return windows.window <= width
         return bool(part.patterns and part.patterns.slides(width))
 
-    return all(can(term.kernel) for term in terms_of(kernel))
+    return all(can(term.kernel) and not term.views for term in terms_of(kernel))
 
 
 def sliding_scorer(kernel: Kernel, support: Items, coefficients: Floats) -> PrimalScorer:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ratkern._base.errors import warn
 from ratkern.kernels.base import Kernel
-from ratkern.kernels.carried import vector_of
 from ratkern.kernels.items import Items, ItemsLike
 from ratkern.kernels.symbol_kinds import infer_symbols, sample_of
 
@@ -45,11 +44,6 @@ def warn_if_n_counts(kernel: Kernel, X: ItemsLike) -> None:
         warn(
             "this kernel counts N as a fifth base; to leave it out, add alphabet='dna' to its spec"
         )
-
-
-def warn_of_unused_vectors(items: Items) -> None:
-    if items and vector_of(items.raw[0]) is not None:
-        warn("the kernels that are searched ignore vectors; give `kernel=` a sum with Vectors()")
 
 
 def warn_of_other_lengths(kernel: Kernel, support: Items, items: Items) -> None:

@@ -19,7 +19,8 @@ from ratkern.kernels.counting.ngram import NGram
 from ratkern.kernels.counting.weighted_degree import WeightedDegree
 from ratkern.kernels.items import Items
 from ratkern.kernels.rescaled import Rescaled
-from ratkern.learn.estimators.defaults import default_kernel
+from ratkern.kernels.transducer.spelled import Spelled
+from ratkern.learn.estimators.defaults import beside_vectors, default_kernel
 from ratkern.learn.estimators.families import common_length
 from ratkern.learn.solvers.matrices import spread
 
@@ -90,6 +91,12 @@ def _centred(share: float, length: float) -> Kernel:
     return CentreWeighted(default_kernel("dna"), half_life=max(1, round(share * length)))
 
 
+def _with_composition(kernel: Kernel, share: float) -> Kernel:
+    """Long windows see motifs, and hardly the make-up of the whole, such as its GC and CpG."""
+    short = NGram(5, 3, alphabet="dna", both_strands=True)
+    return round(1 - share, 2) * Normalized(kernel) + share * Normalized(short)
+
+
 def _dna(items: Items) -> list[Candidate]:
     centred = partial(_centred, length=items.mean_size)
     found = [
@@ -110,23 +117,37 @@ def _dna(items: Items) -> list[Candidate]:
             shorter=_NO,
         ),
         _family("CentreWeighted", centred, share=((0.5, 0.25, 0.12, 0.06), 0.25)),
+        fixed(default_kernel("dna")),
     ]
-    found.insert(0 if len(items) >= _MANY_PEAKS else 1, fixed(default_kernel("dna")))
+    usual = partial(_with_composition, default_kernel("dna"))
+    mixed = _family("GappedKmer + NGram", usual, share=((0.1, 0.3, 0.6), 0.3))
+    found.insert(0 if len(items) >= _MANY_PEAKS else 1, mixed)
     return found
 
 
-def _homology(beta: float, window: int) -> Kernel:
-    aligned, gapped = LocalAlignment(beta, log=True), GappedKmer(window, 3, alphabet="protein")
-    return 0.5 * Normalized(aligned) + 0.5 * Normalized(gapped)
+def _grouped(window: int = 12, k: int = 5) -> Kernel:
+    return GappedKmer(window, k, alphabet="protein-groups")
+
+
+def _homology(share: float, beta: float, window: int) -> Kernel:
+    aligned = Normalized(LocalAlignment(beta, log=True))
+    return share * aligned + round(1 - share, 2) * Normalized(_grouped(window))
 
 
 def _protein() -> list[Candidate]:
-    windows: Axis = (5, 8, 11, 15), 8
+    windows: Axis = (8, 10, 12, 15), 12
     gapped = partial(GappedKmer, alphabet="protein")
     return [
-        _family("LocalAlignment + GappedKmer", _homology, beta=_BETA, window=windows),
+        _family(
+            "LocalAlignment + GappedKmer",
+            _homology,
+            share=((0.3, 0.5, 0.7), 0.3),
+            window=windows,
+            beta=_BETA,
+        ),
         _family("LocalAlignment", partial(LocalAlignment, log=True), beta=_BETA),
-        _family("GappedKmer", gapped, k=((2, 3, 4), 3), window=windows),
+        _family("GappedKmer on groups", _grouped, k=((4, 5, 6), 5), window=windows),
+        _family("GappedKmer", gapped, k=((2, 3, 4), 3), window=((5, 8, 11, 15), 8)),
         _family("NGram", partial(_ngram, alphabet="protein", power=0.5), n=(range(1, 6), 3)),
         _family("Mismatch", partial(Mismatch, mismatches=1, alphabet="protein"), k=((4, 5, 6), 5)),
     ]
@@ -157,24 +178,22 @@ def _text(longest: int, n: int) -> list[Candidate]:
     ]
 
 
-def _rescaled_ngram(scale: float, **options: Any) -> Kernel:
-    return _ngram(**options) if scale == 1 else Rescaled(_ngram(**options), scale)
+def _rescaled_ngram(scale: float, spelled: bool = False, **options: Any) -> Kernel:
+    kernel = Spelled(_ngram(**options)) if spelled else _ngram(**options)
+    return kernel if scale == 1 else Rescaled(kernel, scale)
 
 
-def _automata(symbols: str) -> list[Candidate]:
-    lengths: Axis = (range(1, 5), 2) if symbols == "words" else (range(1, 7), 3)
+def _automata(symbols: str, items: Items) -> list[Candidate]:
+    def family(name: str, lengths: Axis, scale: float, spelled: bool = False) -> Candidate:
+        build = partial(_rescaled_ngram, spelled=spelled)
+        axes: dict[str, Axis] = {"scale": (_SCALES, scale), "power": _POWER, "boundaries": _YES}
+        return _family(name, build, **axes, n=lengths)
+
+    words: Axis = range(1, 5), 2
+    letters: Axis = range(1, 7), 3
     # Flattening the weights of a loop can make its sum diverge, so scale 1 is always a start.
-    return [
-        _family(
-            "NGram",
-            _rescaled_ngram,
-            scale=(_SCALES, scale),
-            power=_POWER,
-            boundaries=_YES,
-            n=lengths,
-        )
-        for scale in (0.5, 1)
-    ]
+    found = [family("NGram", words if symbols == "words" else letters, each) for each in (0.5, 1)]
+    return [*found, family("Spelled", letters, 1, spelled=True)] if items.separator else found
 
 
 def _aligned(symbols: str) -> list[Candidate]:
@@ -200,14 +219,19 @@ def _aligned(symbols: str) -> list[Candidate]:
     return found
 
 
+def _beside_vectors(build: Callable[..., Kernel], items: Items, **options: Any) -> Kernel:
+    return beside_vectors(build(**options), items)
+
+
 def starting_points(symbols: str, items: Items, looked: Kernel | None = None) -> list[Candidate]:
     """A candidate from each family that suits the items. The first is the best guess."""
     if items.has_automata:
-        found = _automata(symbols)
+        found = _automata(symbols, items)
     elif symbols in ("dna", "protein"):
         found = _dna(items) if symbols == "dna" else _protein()
     else:
         found = _text(5, 2) if symbols == "words" else _text(8, 4)
     # Items of one length may be aligned on a site, and then position is evidence.
     found += _aligned(symbols) if common_length(items) else []
+    found = [replace(each, build=partial(_beside_vectors, each.build, items)) for each in found]
     return [fixed(looked), *found] if looked else found

@@ -19,7 +19,6 @@ from ratkern.learn.estimators.classifier import RationalSVC
 from ratkern.learn.estimators.regressor import RationalSVR
 from ratkern.learn.estimators.task import costs_of, task_of
 from ratkern.learn.estimators.training import train
-from ratkern.learn.models.symbols import warn_of_unused_vectors
 from ratkern.learn.tuning.candidates import Candidate, fixed, starting_points
 from ratkern.learn.tuning.criteria import metric_of
 from ratkern.learn.tuning.groups import GroupsLike, groups_of, homologues, warn_of_lone_classes
@@ -155,8 +154,6 @@ def choose(
         groups = homologues(items, task, model.n_jobs)
     pool = Pool(items, task, groups, model.indefinite, model.n_jobs)
 
-    if not given:
-        warn_of_unused_vectors(items)
     looked = None if given else looked_for(model, X, items, task)
 
     def as_trained(kernel: Kernel) -> Kernel:
