@@ -73,6 +73,7 @@ VARIANTS = [
     rk.GappyNGram(3, 0.5),
     rk.Mismatch(4, 1, "dna"),
     rk.GappedKmer(6, 4, 2, weights="estimated", both_strands=True),
+    rk.GappedKmer(4, 2, alphabet="protein-groups"),
     rk.WeightedDegree(4),
     rk.Rescaled(rk.NGram(2), 0.5),
     rk.NGram(1) + 0.5 * (rk.NGram(2) + rk.WeightedDegree(2)),

@@ -84,9 +84,14 @@ def test_matrix_free_scores_are_libsvms(dna, make, cost, epsilon):
     assert solver.featureless.tolist() == [False] * 125 + [True]
 
 
-def test_the_default_dna_kernel_trains_without_its_matrix(dna):
+USUAL = rk.Normalized(rk.GappedKmer(11, 7, 3, weights="estimated", both_strands=True))
+
+
+@pytest.mark.parametrize(
+    "kernel", [USUAL, 0.7 * ESTIMATED + 0.3 * rk.Normalized(rk.NGram(3, 2, power=0.5))]
+)
+def test_the_default_dna_kernel_and_sums_train_without_their_matrix(dna, kernel):
     texts, labels = dna(60, length=100)
-    kernel = rk.Normalized(rk.GappedKmer(11, 7, 3, weights="estimated", both_strands=True))
     problem, gram = Problem(2.0 * labels[:, None] - 1, np.ones(60)), kernel(texts)
     solution = on_table(kernel, Items(texts)).solve(problem)
     expected = libsvm_scores(gram, problem.targets[:, 0], problem.costs, None)

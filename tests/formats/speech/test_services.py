@@ -119,6 +119,27 @@ def test_a_folder_has_an_item_for_each_file_and_a_model_remembers_that(tmp_path)
     assert len(rk.read(tmp_path / "calls", by_file=False)) == 4
 
 
+@pytest.mark.parametrize("name", ["a", "z"])
+@pytest.mark.parametrize(
+    "silence",
+    [
+        {},
+        {"totalBilledTime": "2s", "requestId": "7"},
+        {"result_index": 0, "results": []},
+        {"text": "", "segments": [], "language": "en"},
+        {"RecognitionStatus": "NoMatch", "Offset": 0},
+        {"text": ""},
+    ],
+)
+def test_a_silent_call_in_a_folder_is_the_empty_string(tmp_path, silence, name):
+    (tmp_path / f"{name}.json").write_text(json.dumps(silence))
+    (tmp_path / "said.json").write_text(json.dumps(WITH_WORDS["google"]))
+    data = rk.read(tmp_path)
+    assert sorted(data.ids) == sorted([name, "said"])
+    assert data.items[data.ids.index(name)]([]) == 1
+    assert len(rk.read(tmp_path, by_file=False)) == 2
+
+
 def test_responses_on_lines_keep_their_ids_and_labels(read):
     rows = ({"id": name, "intent": name * 2, **WITH_WORDS["whisper"]} for name in "ab")
     data = read("\n".join(map(json.dumps, rows)))

@@ -74,3 +74,45 @@ def test_a_kernel_that_is_given_or_left_raw_is_not_questioned():
     X, y = with_site([5, 25] * 50, 40, "TATA"), [1, 0] * 50
     assert rk.RationalSVC(USUAL.kernel).fit(X, y).kernel_ == USUAL
     assert rk.RationalSVC(normalize=False).fit(X, y).kernel_ == USUAL.kernel
+
+
+def heard(lists, tmp_path):
+    rows = (f"u{k}\t{text}\t{score}" for k, own in enumerate(lists) for text, score in own)
+    (tmp_path / "heard.tsv").write_text("\n".join(["id\ttext\tlogprob", *rows]))
+    return rk.read(tmp_path / "heard.tsv", symbols="words").items
+
+
+def test_overconfident_scores_are_flattened(tmp_path, caplog):
+    rng, y = np.random.default_rng(0), np.arange(160) % 2
+    wrong = rng.choice(["well", "so", "then", "now"], len(y))
+    lists = [
+        [(f"my {first}", 0), (f"my {['card', 'bill'][k]}", -40)]
+        for first, k in zip(wrong, y, strict=True)
+    ]
+    X = heard(lists, tmp_path)
+    with caplog.at_level("INFO", "ratkern"):
+        model = rk.RationalSVC().fit(X[:100], y[:100])
+    assert "Chose a kernel for alternatives" in caplog.text
+    assert "Rescaled" in repr(model.kernel_)
+    assert model.score(X[100:], y[100:]) == 1
+
+
+def test_words_that_are_seldom_spelt_alike_are_counted_by_their_characters(tmp_path):
+    rng, y = np.random.default_rng(0), np.arange(160) % 2
+
+    def misspelt(k):
+        return "".join(rng.choice(list(RESIDUES.lower()), 3)) + ["zero", "seven"][k]
+
+    X = heard([[(misspelt(k), -1), (misspelt(k), -2)] for k in y], tmp_path)
+    model = rk.RationalSVC().fit(X[:100], y[:100])
+    assert "Spelled" in repr(model.kernel_)
+    rk.save(model, tmp_path / "model")
+    assert rk.load(tmp_path / "model").score(X[100:], y[100:]) == 1
+    (why,) = rk.explain(model, X[100:101])
+    assert abs(why.score) == pytest.approx(abs(model.decision_function(X[100:101])[0]))
+
+
+def test_clear_alternatives_keep_the_usual_kernel(tmp_path):
+    y = np.arange(60) % 2
+    X = heard([[(["my card", "my bill"][k], 0), ("my cart", -3)] for k in y], tmp_path)
+    assert rk.RationalSVC().fit(X, y).kernel_ == default_kernel("words")

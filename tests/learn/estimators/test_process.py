@@ -127,3 +127,8 @@ def test_the_command_line_standardises_unless_it_is_given_units(cli, tmp_path):
     assert "C is too small" in trained(1000, "--epsilon", 0.1)[1]
     assert "epsilon is too large" in trained(0.001, "-C", 1)[1]
     assert "too" not in trained(1, "-C", 1)[1]
+
+
+def test_an_item_without_features_has_the_widest_error_bar():
+    _, std = rk.RationalGP(rk.NGram(2)).fit(X, y).predict([*NEW, "a"], return_std=True)
+    assert std.argmax() == len(NEW)

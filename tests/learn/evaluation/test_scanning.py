@@ -69,6 +69,7 @@ def test_a_window_scores_as_an_item_does(monkeypatch, spec, letters, normalize):
         (GKM, 12, 30),
         (f"Gaussian(Normalized({GKM}))", 20, 1),
         ("WeightedDegree(2)", 9, 2),
+        (f"Spelled({GKM})", 20, 1),
     ],
 )
 @pytest.mark.filterwarnings("ignore:the model knows positions")

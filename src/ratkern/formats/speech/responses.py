@@ -19,7 +19,14 @@ from ratkern.formats.speech.documents import (
 )
 from ratkern.formats.speech.lists import list_name, read_lists
 from ratkern.formats.speech.scores import log_weights
-from ratkern.formats.speech.services import CONFIDENCE, WORD, Service, is_interim, service_of
+from ratkern.formats.speech.services import (
+    CONFIDENCE,
+    WORD,
+    Service,
+    is_interim,
+    is_silence,
+    service_of,
+)
 from ratkern.formats.speech.utterances import Choice, chain_of, settle_normalising
 
 # Each word that may stand in one place, with its probability.
@@ -36,14 +43,29 @@ def looks_like_response(file: DataFile) -> bool:
         saved.get("format") == "jsonl"
         and any(field(one, saved.get("text_column", "")) for one in first)
     )
-    return (not is_told and service_of(first) is not None) or list_name(first, file) is not None
+    is_response = service_of(first) is not None or _is_silent_call(file, first)
+    return (is_response and not is_told) or list_name(first, file) is not None
+
+
+def _is_silent_call(file: DataFile, first: list[Any]) -> bool:
+    return file.in_folder and len(first) == 1 and is_silence(first[0])
+
+
+def _silent_call(file: DataFile, response: Any) -> Iterator[Record]:
+    """A file without utterances is still an item, where files are."""
+    settle_normalising(file.reading, by_default=True)
+    if file.reading.format_setting("by_file", True):
+        with file.record(None) as where:
+            nothing = chain_of([], file.reading, where)
+            yield Record(nothing, file.record_id(None), record_of(response, file).label)
 
 
 def read_responses(file: DataFile) -> Iterator[Record]:
     reading, first = file.reading, first_documents(file)
     service = service_of(first)
     if service is None:
-        yield from read_lists(file, first)
+        is_silent = _is_silent_call(file, first)
+        yield from _silent_call(file, first[0]) if is_silent else read_lists(file, first)
         return
     settle_normalising(reading, by_default=True)
     reading.remark(f"{service.name}'s layout")

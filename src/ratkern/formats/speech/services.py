@@ -54,12 +54,24 @@ SERVICES = [
     Service("Vosk", "", "", "text", "result", "result.conf"),
 ]  # fmt: skip
 
+_SILENCE_MARKS = (
+    "results segments transcription chunks recognized_phrases recognition_status total_billed_time"
+)
 WORD = "punctuated_word word content text"
 CONFIDENCE = "confidence conf probability score"
 
 
 def service_of(responses: list[Any]) -> Service | None:
     return next((one for one in SERVICES if any(map(one.wrote, responses))), None)
+
+
+def is_silence(response: Any) -> bool:
+    """A response to a recording without speech shows too little of its layout to be told by it."""
+    if not isinstance(response, dict):
+        return False
+    is_bare = not any(isinstance(part, list | dict) and part for part in response.values())
+    is_marked = response.keys() <= {"text"} or field(response, _SILENCE_MARKS) is not None
+    return is_bare and is_marked and not field(response, "text display_text")
 
 
 def is_interim(value: Any) -> bool:
