@@ -97,6 +97,7 @@ def test_overconfident_scores_are_flattened(tmp_path, caplog):
     assert model.score(X[100:], y[100:]) == 1
 
 
+@pytest.mark.filterwarnings("error::ratkern.RatkernWarning")
 def test_words_that_are_seldom_spelt_alike_are_counted_by_their_characters(tmp_path):
     rng, y = np.random.default_rng(0), np.arange(160) % 2
 

@@ -129,6 +129,7 @@ def test_the_command_line_standardises_unless_it_is_given_units(cli, tmp_path):
     assert "too" not in trained(1, "-C", 1)[1]
 
 
+@pytest.mark.filterwarnings("ignore:no features")
 def test_an_item_without_features_has_the_widest_error_bar():
     _, std = rk.RationalGP(rk.NGram(2)).fit(X, y).predict([*NEW, "a"], return_std=True)
     assert std.argmax() == len(NEW)

@@ -25,6 +25,7 @@ from ratkern.kernels.terms import (
     terms_of,
     weight_tables_pay,
 )
+from ratkern.kernels.transducer.spelled import Spelled
 from ratkern.learn.models.sliding import slides, sliding_scorer, sliding_scores
 from ratkern.learn.models.symbols import warn_of_other_lengths, warn_of_strangers
 
@@ -169,9 +170,15 @@ class Expansion:
             results = in_threads(self._slid_block, blocks, n_jobs, "Scoring")
         return self._gathered(results, len(windows))
 
+    @cached_property
+    def _is_spelled(self) -> bool:
+        """Then unknown words may still have known letters."""
+        terms = terms_of(self._kernel, lambda term: not isinstance(term.kernel, Spelled))
+        return any(isinstance(term.kernel, Spelled) for term in terms)
+
     def __call__(self, items: Items, n_jobs: int | None) -> Floats:
         scores, featureless = self.scored(items, n_jobs)
         warn_of_featureless(items, featureless)
-        if self._support and not featureless.all():
+        if self._support and not featureless.all() and not self._is_spelled:
             warn_of_strangers(items, self._support.alphabet)
         return scores

@@ -14,7 +14,7 @@ from numpydoc.docscrape import NumpyDocString
 
 import ratkern as rk
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 REFERENCE = runpy.run_path(ROOT / "docs/reference_pages.py")
 NAMES = dict(REFERENCE["public_names"]())
 RESULTS = dict(REFERENCE["results"]())

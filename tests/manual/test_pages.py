@@ -10,7 +10,7 @@ import typer
 import ratkern as rk
 from ratkern.cli.app import build
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
 
