@@ -1,6 +1,6 @@
 """Tunes on each training set with the default budget and one core, then scores its test set once.
 
-python benchmarks/tuning.py DATA_FOLDER [encode] [scop] [splice] [cpg] [dstc2] [clinc]
+python benchmarks/tuning.py DATA_FOLDER [splice] [cpg] [dstc2] [clinc]
 """
 
 import sys
@@ -26,16 +26,6 @@ def row(name, train, test, figure, y=None, truth=None, **options):
         f"| {name} | {value:.4f} | {seconds:.0f} | `{winner.kernel}` | {winner.C:g} |", flush=True
     )
     return value
-
-
-def two_class_tasks(folder):
-    aucs = []
-    for path in sorted(folder.glob("*.train.fasta.gz")):
-        name = path.name.removesuffix(".train.fasta.gz")
-        train = rk.read(path, label_from_id=True)
-        test = rk.read(folder / f"{name}.test.fasta.gz", like=train.settings)
-        aucs.append(row(name, train, test, "auc"))
-    print(f"| mean AUC | {np.mean(aucs):.4f} | | | |")
 
 
 def splice(folder):
@@ -82,8 +72,6 @@ def clinc(folder):
 
 
 SUITES = {
-    "encode": lambda folder: two_class_tasks(folder / "dna/encode"),
-    "scop": lambda folder: two_class_tasks(folder / "protein/scop"),
     "splice": splice,
     "cpg": cpg,
     "dstc2": dstc2,

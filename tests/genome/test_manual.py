@@ -1,11 +1,10 @@
-"""The five commands at the top of docs/genomics.md, on a generated genome."""
+"""The commands of docs/genomics.md, on a generated genome."""
 
-import re
-import shlex
 import shutil
 from pathlib import Path
 
 from Bio import motifs
+from manual.pages import commands_of
 
 PAGE = Path(__file__).parents[2] / "docs/genomics.md"
 
@@ -28,9 +27,10 @@ def test_from_peaks_to_a_report_variants_motifs_and_a_track(world, cli, tmp_path
             for summit, ref in zip(summits, refs, strict=True)
         )
     )
-    script = re.search(r"```sh\n(ratkern .*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1]
-    commands = [shlex.split(line)[1:] for line in script.splitlines()]
-    assert len(commands) == 5
+    shutil.copy("train.bed", "peaks.bed")
+    Path("blacklist.bed").write_text("chr1\t0\t20000\n")
+    commands = list(commands_of(PAGE))
+    assert len(commands) == 7
     for command in commands:
         done = cli(*command)
         assert done.code == 0, done.err
