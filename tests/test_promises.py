@@ -96,6 +96,10 @@ def test_the_interface_is_the_recorded_one():
 def test_a_stored_model_predicts_as_it_did(path):
     expected, model = json.loads(path.with_suffix(".json").read_text("utf-8")), rk.load(path)
     items = expected.pop("items")
+    if tokens := expected.pop("tokens", None):
+        items = [rk.from_ctc(np.array(matrix), tokens) for matrix in items]
+    if vectors := expected.pop("vectors", None):
+        items = rk.with_vectors(items, vectors)
     assert expected
     for method, values in expected.items():
         found = getattr(model, method)(items)

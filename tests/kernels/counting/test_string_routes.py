@@ -297,3 +297,20 @@ def test_reference_values(shared):
         kernel, items = kernels[row["kernel"]](row["parameters"]), Items.of([row["x"], row["y"]])
         for route in kernel.routes(items):
             assert run(route, items, 1)[0, 0] == pytest.approx(float(Fraction(row["value"])), 1e-13)
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        lambda alphabet: rk.NGram(3, 1, alphabet=alphabet),
+        lambda alphabet: rk.GappedKmer(6, 3, alphabet=alphabet),
+        lambda alphabet: rk.Mismatch(3, 1, alphabet),
+        lambda alphabet: rk.WeightedDegree(3, alphabet=alphabet),
+    ],
+)
+def test_groups_of_residues_count_as_the_strings_translated(family):
+    rng = np.random.default_rng(0)
+    items = ["".join(rng.choice([*"ACDEFGHIKLMNPQRSTVWYX"], size)) for size in (5, 30, 31, 200)]
+    to_groups = str.maketrans("VIMTYWDNQR", "LLLSFFEEEK")
+    expected = family("LSFEKACGHP")([item.translate(to_groups) for item in items])
+    np.testing.assert_allclose(family("protein-groups")([*map(str.lower, items)]), expected)

@@ -161,7 +161,8 @@ def _likeliest(
     if len(kernels) > 1 and (total := evidence.sum_of(kernels)):
         return variance * total, variance * evidence.noise
     best = int(evidence.shares.argmax())
-    return float(variance * evidence.weights[best]) * kernels[best], variance * evidence.noise
+    scale = float(f"{variance * evidence.weights[best]:.6g}")
+    return scale * kernels[best], variance * evidence.noise
 
 
 def _terms(kernel: Kernel, normalize: bool) -> list[Kernel]:
