@@ -1,0 +1,1 @@
+"""The manual holds: its links, its examples and its reference."""
