@@ -7,7 +7,7 @@ import pytest
 
 SOURCE = Path(__file__).parents[1] / "src/ratkern"
 # A named tuple's own methods, and the one place where Numba lets a cache be chosen.
-FOREIGN = {"_replace", "_asdict", "_fields", "_make", "_cache"}
+FOREIGN = {"_getvalue", "_replace", "_asdict", "_fields", "_make", "_cache"}
 
 
 def is_private(name):

@@ -5,7 +5,6 @@ interface.txt, and never rewrite a file in stored/: add new ones beside them.
 """
 
 import inspect
-import json
 import pickle
 import shutil
 import typing
@@ -15,12 +14,12 @@ import numpy as np
 import pytest
 import typer
 from sklearn.base import clone
+from stored_examples import STORED, recorded_for
 
 import ratkern as rk
 from ratkern.cli.app import build
 
 INTERFACE = Path(__file__).with_name("interface.txt")
-STORED = Path(__file__).with_name("stored")
 
 
 def _arguments(name, function):
@@ -94,12 +93,7 @@ def test_the_interface_is_the_recorded_one():
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.model")), ids=lambda path: path.stem)
 def test_a_stored_model_predicts_as_it_did(path):
-    expected, model = json.loads(path.with_suffix(".json").read_text("utf-8")), rk.load(path)
-    items = expected.pop("items")
-    if tokens := expected.pop("tokens", None):
-        items = [rk.from_ctc(np.array(matrix), tokens) for matrix in items]
-    if vectors := expected.pop("vectors", None):
-        items = rk.with_vectors(items, vectors)
+    (items, expected), model = recorded_for(path), rk.load(path)
     assert expected
     for method, values in expected.items():
         found = getattr(model, method)(items)

@@ -59,7 +59,7 @@ def built_in():
 
 def from_the_manual():
     page = (Path(__file__).parents[2] / "docs/own-kernels.md").read_text("utf-8")
-    manual = sys.modules["manual"] = types.ModuleType("manual")
+    manual = sys.modules["own_kernels"] = types.ModuleType("own_kernels")
     for example in re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         assert len(example.splitlines()) < 25
         exec(example.rpartition("\n\n\n")[0], vars(manual))

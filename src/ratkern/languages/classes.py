@@ -102,5 +102,7 @@ def _prior(counts: Floats) -> Floats:
 
 def _log_likelihood(counts: Floats, prior: Floats) -> Floats:
     """Of each row, under a Dirichlet-multinomial."""
+    if not len(prior):
+        return np.zeros(len(counts))
     whole = gammaln(prior.sum() + counts.sum(axis=1)) - gammaln(prior.sum())
     return np.asarray((gammaln(prior + counts) - gammaln(prior)).sum(axis=1) - whole)

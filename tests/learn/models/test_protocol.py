@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,13 +14,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from stored_examples import STORED, recorded_for
 
 import ratkern as rk
 from ratkern.formats.models import archive
 from ratkern.formats.models.archive import read_model
 from ratkern.learn.models.model import Model, checked_array
 
-STORED = Path(__file__).parents[2] / "stored"
 PREDICTING = [path for path in sorted(STORED.glob("*.model")) if path.stem != "transformer"]
 X = ["abab", "aabb", "bbbb", "aaaa"] * 5
 
@@ -45,6 +44,9 @@ def test_scoring_a_saved_model_imports_neither_scikit_learn_nor_a_solver(tmp_pat
         rows = [f"{'ACGT' * (4 + k)}\t{labels[k % 2]}\n" for k in range(4)]
         (data := tmp_path / f"{path.stem}.tsv").write_text("text\tlabel\n" + "".join(rows))
         commands.append([str(path), str(data), "--format", "tsv"])
+        if path.stem == "vectors":
+            np.save(tmp_path / "vectors.npy", np.eye(4, 2))
+            commands[-1] += ["--vectors", str(tmp_path / "vectors.npy")]
     commands = [[verb, *rest] for verb in ("predict", "evaluate") for rest in commands]
     program = [sys.executable, "-c", RUN_AND_LIST_MODULES, json.dumps(commands)]
     done = subprocess.run(program, capture_output=True, text=True, check=False)
@@ -59,9 +61,9 @@ def test_scoring_a_saved_model_imports_neither_scikit_learn_nor_a_solver(tmp_pat
 
 @pytest.mark.parametrize("path", PREDICTING, ids=lambda path: path.stem)
 def test_a_model_scores_as_it_did_without_its_estimator(path):
-    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    items, expected = recorded_for(path)
     values = expected.get("decision_function") or expected["predict"]
-    np.testing.assert_allclose(read_model(path).decisions(expected["items"]), values, 1e-7, 1e-9)
+    np.testing.assert_allclose(read_model(path).decisions(items), values, 1e-7, 1e-9)
 
 
 @pytest.mark.parametrize(
