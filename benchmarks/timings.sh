@@ -22,22 +22,21 @@ measure cluster scale.py cluster
 
 export -f measure
 xargs -P 2 -L 1 bash -c 'measure "$@"' measure <<END
-matrices speed.py "$DATA" --only DNA protein SCOP DSTC2 unequal
-sweep sweep.py
+tuned-peaks published.py "$DATA" encode
+tuning tuning.py "$DATA"
+untuned published.py "$DATA" gue molecules variants variants-svr
 whole-jobs whole_jobs.py "$DATA" "$OLD/src"
+matrices speed.py "$DATA" --only DNA protein SCOP DSTC2 unequal
 train-and-predict speed.py "$DATA" --only train_and_predict scoring
-lattices lattices.py "$DATA" speed errors counter kernels --release "$OLD"
+sweep sweep.py
 reading-lattices reading.py lattices "$DATA" "$OLD/src"
+lattices lattices.py "$DATA" speed errors counter kernels --release "$OLD"
 scale scale.py dna encode lattices stream --data "$DATA"
 genomics genomics.py "$DATA"
 transducers transducers.py
 reading reading.py 10000
 families families.py "$DATA"
 piecewise piecewise.py "$DATA"
-untuned published.py "$DATA" gue molecules variants variants-svr
-tuning tuning.py "$DATA"
 inference inference.py "$DATA" "$TASKS" "$OUT/inference.jsonl" tasks positive --seeds 0
 mlregtest languages.py "$DATA" "$OUT/mlregtest.jsonl" rules
-gue-tuned published.py "$DATA" gue-tuned dialects --budget 100
-proteins-and-peaks published.py "$DATA" scop encode
 END
