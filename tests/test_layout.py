@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "src/ratkern"
-# A named tuple's own methods, and the one place where Numba lets a cache be chosen.
+# A named tuple's own methods, and Numba's only ways to choose a cache and to return a struct.
 FOREIGN = {"_getvalue", "_replace", "_asdict", "_fields", "_make", "_cache"}
 
 
