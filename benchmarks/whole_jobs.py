@@ -45,9 +45,10 @@ def record(length):
     size = int(repeats * length)
     return (text[:3] * size)[:size] + text[size:]
 for length in 10 ** np.arange(3, longest + 1):
-    X, runs = [record(length) for _ in range(4)], 2 if length < 100_000 else 1
+    X = [record(length) for _ in range(4)]
     fit = lambda: rk.RationalSVC(model.kernel_, n_jobs=1).fit(X, [0, 1, 0, 1])
-    print(seconds(fit, runs), seconds(lambda: model.decision_function(X[:1]), 2))
+    # Twice, since a new length may take a route that is not yet compiled.
+    print(seconds(fit, 2), seconds(lambda: model.decision_function(X[:1]), 2))
 """
 
 
