@@ -20,6 +20,7 @@ import numpy as np
 import ratkern as rk
 
 LIMIT_SECONDS = 15
+REFUSED = "refused"
 # How many lattices the last release can take, for DSTC2 and for CLINC.
 SIZES = {
     "LocalAlignment": (40, 6),
@@ -120,11 +121,13 @@ def work(job, name, path, count, warm_up):
 
 
 def timed(job, name, path, count, *, warm_up=0, release=None):
-    """Seconds, peak megabytes and some values; None if the limit stopped it."""
+    """Seconds, peak megabytes and some values; None if the time ran out; or REFUSED."""
     command = [sys.executable, __file__, job.__name__, name, *map(str, [path, count, warm_up])]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     environment |= {"PYTHONPATH": str(release / "src")} if release else {}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if release and "outgrew the limit" in done.stderr:
+        return REFUSED
     if done.returncode > 0:
         sys.exit(done.stderr)
     return json.loads(done.stdout) if done.returncode == 0 else None
@@ -151,6 +154,8 @@ def stored(data, folder, clinc=False):
 
 def _ratio(theirs, ours, tolerance, factor=1):
     """`factor` times their seconds over ours, once their values are seen to agree."""
+    if theirs is REFUSED:
+        return REFUSED
     if theirs is None:
         return f"over {factor * LIMIT_SECONDS / ours[0]:,.0f}"
     np.testing.assert_allclose(theirs[2], ours[2], rtol=tolerance)
