@@ -38,5 +38,5 @@ reading reading.py 10000
 families families.py "$DATA"
 piecewise piecewise.py "$DATA"
 inference inference.py "$DATA" "$TASKS" "$OUT/inference.jsonl" tasks positive --seeds 0
-mlregtest languages.py "$DATA" "$OUT/mlregtest.jsonl" rules
+mlregtest languages.py "$DATA" "$OUT/mlregtest.jsonl" rules scaling
 END
