@@ -106,7 +106,8 @@ def scanning(new, old, data):
     for release, size in (new, 9_000_000), (old, 500_000):
         genome = write_genome(new.work, "part.fa", size)
         options = "--window", 100, "--step", 1, "--output", "track.bedgraph"
-        rates.append(size / release.ratkern("predict", "model", genome, *options)[0])
+        runs = [release.ratkern("predict", "model", genome, *options)[0] for _ in range(2)]
+        rates.append(size / min(runs))
     yield f"with the track written: {rates[0] / 1e6:.1f} M bases/s; {rates[0] / rates[1]:.0f}x"
 
 

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
 from manual import made_up
 from manual.pages import PAGES, commands_of
 

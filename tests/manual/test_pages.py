@@ -4,9 +4,9 @@ import re
 
 import pytest
 import typer
-from manual.pages import MANUAL, PAGES, ROOT, blocks_of, commands_of, examples_of
 
 import ratkern as rk
+from manual.pages import MANUAL, PAGES, ROOT, blocks_of, commands_of, examples_of
 from ratkern.cli.app import build
 
 
