@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
-import numba
+from numba import types
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 from ratkern._base.progress import note
@@ -13,10 +14,12 @@ from ratkern._base.progress import note
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Full fastmath assumes that there are no infinities, which log and tropical weights need.
-_OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
+_OPTIONS = {"nopython": True, "nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
+# Each wrapper holds one more copy of the loop, which must be optimised too.
+_OPTIONS |= {"no_cfunc_wrapper": True}
+_INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 # Counting the references to an array is an atomic operation, which can cost more than using it.
-BORROWING = _OPTIONS | {"forceinline": True, "_nrt": False}
-BORROWING |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+BORROWING = _INLINED | {"_nrt": False}
 
 
 class Announcer(NullCache):  # type: ignore[misc]
@@ -54,9 +57,24 @@ class _HealingCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, result)
 
 
+class _Loop(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, locals={}, targetoptions=dict(options))
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Numba would compile a copy for each constant passed. LLVM folds them in any case.
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+
+
+class _Helper(_Loop):
+    def __call__(self, *arguments: Any) -> Any:
+        # There is no wrapper to call, and Numba would crash.
+        raise TypeError(f"only a compiled loop can call {self.__name__}")
+
+
 def compiled(function: Function) -> Function:
     """Compile on first use, release the GIL, and cache on disk where a folder is writable."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = _Loop(function, _OPTIONS)
     try:
         dispatcher._cache = _HealingCache(function)
     except RuntimeError:
@@ -66,9 +84,9 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Mark a small helper of compiled loops, so that it costs no call."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, _Helper(function, _INLINED))
 
 
 def borrowing(function: Function) -> Function:
     """Mark an inlined helper that makes no array and returns none. Python cannot call it."""
-    return cast(Function, numba.njit(**BORROWING)(function))
+    return cast(Function, _Helper(function, BORROWING))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratkern._base.arrays import Floats
 from ratkern._base.errors import RatkernError
-from ratkern._base.jit import inlined
+from ratkern._base.jit import compiled
 
 BOOLEAN, REAL, LOG, TROPICAL = range(4)
 
@@ -51,17 +51,17 @@ def semiring_named(name: str) -> Semiring:
     return SEMIRINGS[name]
 
 
-@inlined
+@compiled
 def zero(code: int) -> float:
     return math.inf if code >= LOG else 0.0
 
 
-@inlined
+@compiled
 def one(code: int) -> float:
     return 0.0 if code >= LOG else 1.0
 
 
-@inlined
+@compiled
 def plus(code: int, left: float, right: float) -> float:
     if code == REAL:
         return left + right
@@ -73,12 +73,12 @@ def plus(code: int, left: float, right: float) -> float:
     return low - math.log1p(math.exp(low - high))
 
 
-@inlined
+@compiled
 def times(code: int, left: float, right: float) -> float:
     return left + right if code >= LOG else left * right
 
 
-@inlined
+@compiled
 def star(code: int, weight: float) -> float:
     """one + w + w·w + ..., or NaN where that sum diverges."""
     if code == REAL:

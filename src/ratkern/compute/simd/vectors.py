@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ratkern._base.jit import inlined
 from ratkern.compute.costs import on_typical_core
@@ -212,35 +212,30 @@ def counts_bits_in_one_step() -> bool:
 
 
 def _define(operation: Any, name: str, is_comparison: bool) -> None:
-    @primitive
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        vector = _common_vector(left, right)
-        if vector is None:
-            return None
+    # An overload would be a function of its own, compiled anew for each pair of types.
+    @type_callable(operation)  # type: ignore[untyped-decorator]
+    def result(typing: Any) -> Any:
+        def of(left: Any, right: Any) -> Vector | None:
+            vector = _common_vector(left, right)
+            return Vector(types.boolean, vector.width) if vector and is_comparison else vector
 
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            a = _as_vector(context, builder, values[0], left, vector)
-            b = _as_vector(context, builder, values[1], right, vector)
-            if is_comparison:
-                compare = builder.fcmp_ordered if vector.is_float else builder.icmp_signed
-                return compare(name, a, b)
-            if vector.is_float:
-                return getattr(builder, f"f{name}")(a, b, flags=("contract",))
-            return getattr(builder, name)(a, b)
+        return of
 
-        result = Vector(types.boolean, vector.width) if is_comparison else vector
-        return result(left, right), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        left, right = signature.args
+        vector = left if isinstance(left, Vector) else right
+        a = _as_vector(context, builder, values[0], left, vector)
+        b = _as_vector(context, builder, values[1], right, vector)
+        if is_comparison:
+            compare = builder.fcmp_ordered if vector.is_float else builder.icmp_signed
+            return compare(name, a, b)
+        if vector.is_float:
+            return getattr(builder, f"f{name}")(a, b, flags=("contract",))
+        return getattr(builder, name)(a, b)
 
-    def implement(left: Any, right: Any) -> Any:
-        if _common_vector(left, right) is None:
-            return None
-
-        def call(left: Any, right: Any) -> Any:
-            return apply(left, right)
-
-        return call
-
-    overload(operation, jit_options={"forceinline": True})(implement)
+    for scalar in Vector, types.Number, types.Boolean:
+        for operands in {(Vector, scalar), (scalar, Vector)}:
+            lower_builtin(operation, *operands)(emit)
 
 
 for _operation, _name in {
