@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Otherwise whichever test compiles first would see one more line of output.
 Announcer.has_spoken = True
+# Compiling makes millions of objects that last, and the collector would keep looking them over.
+gc.set_threshold(100_000)
+
+
+def pytest_configure():
+    # Workers inherit this. They fill the cores, where BLAS's waiting threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

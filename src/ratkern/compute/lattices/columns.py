@@ -4,7 +4,7 @@ A link joins two states of y, and stands for all the arcs between them. Its weig
 the transducer is worked out once, however many lattices x are to come.
 """
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from ratkern.compute.simd.vectors import FLOAT_LANES, aligned_zeros
 
 _UNKNOWN, NOTHING = -1, -2
 _MOST_PROFILE_CELLS = 2**21
-# NumPy's integers, since Numba would compile a helper once more for a literal.
-ZERO, ONE = cast(list[int], list(np.arange(2)))
 
 
 class Ring(NamedTuple):
@@ -105,7 +103,7 @@ def _arcs_by_target(shape: Shape, members: Ints, states: int) -> Ints:
 def columns_of(ring: Ring, side: Side, members: Ints, tables: Array) -> Columns:
     """Several members must be chains."""
     zero, _, cheapest = ring
-    shape, width, states = side.shape, 1 if len(members) == 1 else FLOAT_LANES, ONE
+    shape, width, states = side.shape, 1 if len(members) == 1 else FLOAT_LANES, 1
     for item in members:
         states = max(states, shape.bounds[item + 1] - shape.bounds[item])
     initial, final = zeros(states * width, tables, zero), zeros(states * width, tables, zero)

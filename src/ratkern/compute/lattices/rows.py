@@ -21,8 +21,6 @@ from ratkern.compute.lattices.arithmetic import (
 )
 from ratkern.compute.lattices.columns import (
     NOTHING,
-    ONE,
-    ZERO,
     Columns,
     Profiles,
     Ring,
@@ -48,7 +46,7 @@ from ratkern.compute.simd.vectors import FLOAT_LANES
 
 _EMPTY = 2**40
 # The rows of y's initial weights, of a sum of sources, and of the first slot.
-_STARTS, _GATHERED, _FIRST_ROW = ZERO, ONE, 2
+_STARTS, _GATHERED, _FIRST_ROW = 0, 1, 2
 
 
 class _Work(NamedTuple):
@@ -94,7 +92,7 @@ def _follow(
 ) -> None:  # fmt: skip
     if begin < end:
         links, span = work.columns.links, work.span
-        _open(work, target, links[begin, 1] + ZERO)
+        _open(work, target, links[begin, 1])
         follow(
             work.ring.cheapest, work.columns.width > 1, work.cells, target * span, source * span,
             factor, links, begin, end, weights, shift,
@@ -117,7 +115,7 @@ def _read_x(work: _Work, base: int, state: int, step: int) -> None:
 @borrowing
 def _read_y(work: _Work, state: int, first_step: int) -> None:
     """A step alone runs to the end of y. Those of a cycle take turns, one state at a time."""
-    steps, into, here = work.program.steps, work.columns.offsets, _row(work, state, ZERO)
+    steps, into, here = work.program.steps, work.columns.offsets, _row(work, state, 0)
     cycle = range(first_step, first_step + steps[first_step, CYCLE])
     begin = states = into.shape[1] - 1
     for step in cycle:
@@ -128,7 +126,7 @@ def _read_y(work: _Work, state: int, first_step: int) -> None:
             target, source = here + steps[step, TARGET], here + steps[step, SOURCE]
             if work.firsts[source] != _EMPTY:
                 low, high = into[steps[step, TABLE], begin], into[steps[step, TABLE], end]
-                _follow(work, target, source, work.ring.one, low, high, work.columns.weights, ZERO)
+                _follow(work, target, source, work.ring.one, low, high, work.columns.weights, 0)
         begin = end
 
 
@@ -161,12 +159,12 @@ def _read_both(work: _Work, base: int, state: int, step: int) -> None:
 
 @borrowing
 def _fill_rows(work: _Work, base: int, state: int) -> None:
-    (zero, one, cheapest), program, here = work.ring, work.program, _row(work, state, ZERO)
+    (zero, one, cheapest), program, here = work.ring, work.program, _row(work, state, 0)
     for node, initial in enumerate(program.initial):
         work.firsts[here + node] = _EMPTY
         if work.x.initial[state] != zero:
             _add(work, here + node, _STARTS, times(cheapest, work.x.initial[state], initial))
-    step, steps = ZERO, program.steps
+    step, steps = 0, program.steps
     while step < len(steps):
         if steps[step, OPERATION] == ADD:
             _add(work, here + steps[step, TARGET], here + steps[step, SOURCE], one)

@@ -149,10 +149,7 @@ def _add_own_meetings(
 ) -> None:  # fmt: skip
     for item in range(len(out)):
         rows, columns = row_bounds[item : item + 2], column_bounds[item : item + 2]
-        # The flag is not a literal, or Numba would compile the callee a second time.
-        _add_meetings(
-            left, rows, right, columns, key, fields, weights, item < 0, out[item : item + 1]
-        )
+        _add_meetings(left, rows, right, columns, key, fields, weights, False, out[item : item + 1])
 
 
 @dataclass(frozen=True)
