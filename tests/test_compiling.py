@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import numba
+import pytest
 from numba.experimental import jitclass
 
 import ratkern as rk
+from ratkern._base.jit import borrowing, inlined
 
 LOOP = """
 from ratkern._base.jit import compiled
@@ -28,6 +30,15 @@ def test_a_users_jitclass_compiles_after_ratkern_has_run():
             self.value = value
 
     assert Box(3).value == 3
+
+
+@pytest.mark.parametrize("mark", [inlined, borrowing])
+def test_a_helper_is_compiled_once_for_all_constants_and_refuses_python(mark):
+    double = mark(lambda x: 2 * x)
+    assert numba.njit(lambda x: double(1) + double(20) + double(x))(300) == 642
+    assert double.signatures == [(numba.int64,)]
+    with pytest.raises(TypeError, match="only a compiled loop"):
+        double(1)
 
 
 def test_a_damaged_cache_heals_itself(tmp_path, monkeypatch):

@@ -83,10 +83,10 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Mark a small helper of compiled loops, so that it costs no call."""
+    """Mark a small helper of compiled loops, so that it costs no call. Python cannot call it."""
     return cast(Function, _Helper(function, _INLINED))
 
 
 def borrowing(function: Function) -> Function:
-    """Mark an inlined helper that makes no array and returns none. Python cannot call it."""
+    """Mark an inlined helper that makes no array and returns none."""
     return cast(Function, _Helper(function, BORROWING))
