@@ -10,7 +10,6 @@ import symtable
 from pathlib import Path
 
 import pytest
-from numpydoc.docscrape import NumpyDocString
 
 import ratkern as rk
 
@@ -65,7 +64,7 @@ def test_what_the_reference_lacks_is_noticed(line):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_docstring_gives_parameters_result_and_example(name):
     value = NAMES[name]
-    doc = NumpyDocString(inspect.getdoc(value))
+    doc = pytest.importorskip("numpydoc.docscrape").NumpyDocString(inspect.getdoc(value))
     assert any(">>>" in line for line in doc["Examples"])
     if inspect.isclass(value) and issubclass(value, Exception):
         return

@@ -5,10 +5,8 @@ from math import exp
 
 def matches(x, y, k):
     """The places at which equal k-mers start."""
-    for i in range(len(x) - k + 1):
-        for j in range(len(y) - k + 1):
-            if list(x[i : i + k]) == list(y[j : j + k]) and None not in list(x[i : i + k]):
-                yield i, j
+    xs, ys = ([tuple(item[i : i + k]) for i in range(len(item) - k + 1)] for item in (x, y))
+    return [(i, j) for i, u in enumerate(xs) for j, v in enumerate(ys) if u == v and None not in u]
 
 
 def nearness(i, j, width, overlap):

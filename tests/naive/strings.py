@@ -119,11 +119,17 @@ def weighted_degree(x, y, degree):
     )
 
 
-def mismatch(x, y, k, mismatches, alphabet):
-    def count(item, z):
-        return sum(distance(w, z) <= mismatches for w in windows(item, k) if {*w} <= {*alphabet})
+@cache
+def neighbours(window, mismatches, alphabet):
+    return [z for z in product(alphabet, repeat=len(window)) if distance(window, z) <= mismatches]
 
-    return sum(count(x, z) * count(y, z) for z in product(alphabet, repeat=k))
+
+def mismatch(x, y, k, mismatches, alphabet):
+    def counts(item):
+        whole = [w for w in windows(item, k) if {*w} <= {*alphabet}]
+        return Counter(z for w in whole for z in neighbours(w, mismatches, tuple(alphabet)))
+
+    return dot(counts(x), counts(y))
 
 
 @cache

@@ -227,7 +227,10 @@ def test_factorising_finds_the_rank_whatever_the_scales():
         (relating("ab", np.array([[1.0, 2], [2, 1]])), "eigenvalue -1"),
         (relating("ab", np.array([[0.0, 1], [1, 0]])), "not positive definite"),
         (COIN, "cycles"),
-        (fa.from_regex("[ab]{30}"), "more than 2,000 strings"),
+        (
+            rk.Automaton([(i, i + 1, a) for i in range(30) for a in "ab"], final=[30]),
+            "more than 2,000 strings",
+        ),
         (fa.convert(COIN, "tropical"), "tropical"),
     ],
     ids=range(6),

@@ -37,7 +37,7 @@ for command in json.loads(sys.argv[1]):
 """
 
 
-def test_scoring_a_saved_model_imports_neither_scikit_learn_nor_a_solver(tmp_path):
+def test_scoring_and_a_named_matrix_import_neither_scikit_learn_nor_a_solver(tmp_path):
     commands = []
     for path in PREDICTING:
         labels = read_model(path).classes or [1.5, 2.5]
@@ -48,6 +48,7 @@ def test_scoring_a_saved_model_imports_neither_scikit_learn_nor_a_solver(tmp_pat
             np.save(tmp_path / "vectors.npy", np.eye(4, 2))
             commands[-1] += ["--vectors", str(tmp_path / "vectors.npy")]
     commands = [[verb, *rest] for verb in ("predict", "evaluate") for rest in commands]
+    commands.append(["gram", str(data), "--kernel", "NGram(2)", "--output", f"{data}.npy"])
     program = [sys.executable, "-c", RUN_AND_LIST_MODULES, json.dumps(commands)]
     done = subprocess.run(program, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

@@ -50,7 +50,6 @@ def gram(
     from ratkern.formats.io.output import require_writable
     from ratkern.formats.matrices.writing import NamedMatrix, require_matrix_path, write_matrix
     from ratkern.formats.models.spec import parse_user_kernel
-    from ratkern.learn.estimators.defaults import default_kernel
     from ratkern.learn.models.symbols import warn_if_n_counts
 
     is_tiled, inputs = output.suffix.lower() == ".zarr", [data, other, *reading.values()]
@@ -68,7 +67,11 @@ def gram(
     if other is not None:
         shared = {name: value for name, value in reading.items() if name not in _FIRST_FILE_ONLY}
         columns = rk.read(other, **shared, like=rows.settings)
-    chosen = chosen or default_kernel(rows.symbols)
+    if chosen is None:
+        # This brings scikit-learn, which takes longer than a small matrix.
+        from ratkern.learn.estimators.defaults import default_kernel
+
+        chosen = default_kernel(rows.symbols)
     warn_if_n_counts(chosen, rows)
     chosen = rk.Normalized(chosen) if normalize else chosen
     note(f"Kernel: {chosen!r:.500}")
