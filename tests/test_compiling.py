@@ -1,5 +1,6 @@
 """Compiling leaves the user's own Numba alone, and survives a damaged cache."""
 
+import pickle
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from numba.experimental import jitclass
 
 import ratkern as rk
-from ratkern._base.jit import borrowing, inlined
+from ratkern._base.jit import borrowing, compiled, inlined
 
 LOOP = """
 from ratkern._base.jit import compiled
@@ -39,6 +40,16 @@ def test_a_helper_is_compiled_once_for_all_constants_and_refuses_python(mark):
     assert double.signatures == [(numba.int64,)]
     with pytest.raises(TypeError, match="only a compiled loop"):
         double(1)
+
+
+def test_a_loop_can_be_sent_to_another_process(monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    loop = compiled(lambda x: 2 * x)
+    sent = pickle.dumps(loop)
+    monkeypatch.setattr(type(loop), "_memo", {})  # Another process has never seen it.
+    received = pickle.loads(sent)
+    assert received is not loop
+    assert received(21) == 42
 
 
 def test_a_damaged_cache_heals_itself(tmp_path, monkeypatch):

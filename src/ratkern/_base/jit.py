@@ -58,9 +58,6 @@ class _HealingCache(FunctionCache):  # type: ignore[misc]
 
 
 class _Loop(CPUDispatcher):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, locals={}, targetoptions=dict(options))
-
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         # Numba would compile a copy for each constant passed. LLVM folds them in any case.
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
@@ -74,7 +71,7 @@ class _Helper(_Loop):
 
 def compiled(function: Function) -> Function:
     """Compile on first use, release the GIL, and cache on disk where a folder is writable."""
-    dispatcher = _Loop(function, _OPTIONS)
+    dispatcher = _Loop(function, {}, _OPTIONS)
     try:
         dispatcher._cache = _HealingCache(function)
     except RuntimeError:
@@ -84,9 +81,9 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Mark a small helper of compiled loops, so that it costs no call. Python cannot call it."""
-    return cast(Function, _Helper(function, _INLINED))
+    return cast(Function, _Helper(function, {}, _INLINED))
 
 
 def borrowing(function: Function) -> Function:
     """Mark an inlined helper that makes no array and returns none."""
-    return cast(Function, _Helper(function, BORROWING))
+    return cast(Function, _Helper(function, {}, BORROWING))
